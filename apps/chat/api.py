@@ -11,6 +11,7 @@ from apps.accounts.bearer import ApiRequest
 from apps.chat import facts, services, turns
 from apps.chat.models import Conversation, Message
 from apps.chat.notes import Question
+from apps.chat.search import Matches
 from apps.core.api import Limit, Router, Schema
 from apps.runs.models import Status
 from apps.strategy.flags import Flag
@@ -79,7 +80,7 @@ class ConversationDetail(ConversationOut):
 
 
 @router.get("/conversations", response=list[ConversationOut])
-def list_conversations(request: ApiRequest, q: str = "") -> QuerySet[Conversation]:
+def list_conversations(request: ApiRequest, q: str = "") -> Matches | QuerySet[Conversation]:
     """Your conversations, the latest first. `q` searches titles, messages and replies."""
     return services.conversations(request.auth, q)
 

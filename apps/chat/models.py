@@ -7,6 +7,15 @@ from apps.core.fields import EncryptedField
 from apps.runs.models import Run
 
 
+class Digest(PersonOwned):
+    """The words of many conversations, for searching them."""
+
+    wordings = EncryptedField(default=list)
+
+    def __str__(self) -> str:
+        return f"Digest {self.pk}"
+
+
 class Conversation(PersonOwned):
     title = EncryptedField(default=str)
     # In Workspace, every message goes to this agent.
@@ -19,9 +28,14 @@ class Conversation(PersonOwned):
     summary_due = models.BooleanField(default=False)
     summariser = models.OneToOneField(Run, models.SET_NULL, null=True, related_name="+")
 
+    digest = models.ForeignKey(Digest, models.SET_NULL, null=True, related_name="+", db_index=False)
+
     class Meta:
         indexes = [
             models.Index(fields=["owner", "team", "-updated_at"], name="conversation_recent"),
+            models.Index(
+                fields=["digest", "owner", "team", "updated_at"], name="conversation_read"
+            ),
             models.Index(
                 fields=["summary_due"],
                 condition=models.Q(summary_due=True),

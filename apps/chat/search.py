@@ -1,52 +1,49 @@
-"""Searching conversations. They are encrypted and have no index, so this reads them."""
+"""Searching conversations. They are encrypted and have no index, so this reads their words."""
 
-from collections import defaultdict
-from uuid import UUID
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 
 from apps.accounts import scoping
 from apps.accounts.models import Membership
-from apps.chat.models import Conversation, Message
-from apps.chat.recipes import ANSWER
-from apps.runs.models import Step
+from apps.chat import wording
+from apps.chat.models import Conversation, Digest
 from apps.runs.search import MAX_TERMS, WORD
 
-MOST_CONVERSATIONS = 5_000
-MOST_TURNS = 5_000
 
-# Making an instance of each row would take longer than decrypting it.
-_title = Conversation._meta.get_field("title").unseal
-_text = Message._meta.get_field("text").unseal
-_notes = Message._meta.get_field("notes_data").unseal
-_reply = Step._meta.get_field("text").unseal
+@dataclass(frozen=True)
+class Matches:
+    """Is counted and sliced as a queryset is, and fetches only the slice."""
+
+    conversations: QuerySet[Conversation]
+    ids: list[str]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, page: slice) -> QuerySet[Conversation]:
+        return self.conversations.filter(pk__in=self.ids[page])
 
 
-def matching(
-    member: Membership, conversations: QuerySet[Conversation], query: str
-) -> QuerySet[Conversation]:
+def matching(member: Membership, query: str, agent: str | None) -> Matches | QuerySet[Conversation]:
     """Those that hold every word of the query, in the title, a message or a reply."""
+    own = scoping.rows(Conversation, member).filter(turns__gt=0)
+    if agent is not None:
+        own = own.filter(agent=agent)
+    latest = own.defer("summary").order_by("-updated_at")
     terms = set(WORD.findall(query.casefold())[:MAX_TERMS])
     if not terms:
-        return conversations
-    found: dict[UUID, set[str]] = defaultdict(set)
+        return latest
+    found: dict[str, float] = {}
+    for batch in _wordings(member, own):
+        for term in terms:
+            batch = [each for each in batch if term in each[-1]]
+        found |= {pk: updated for updated, pk, pinned, _ in batch if agent in (None, pinned)}
+    return Matches(latest, sorted(found, key=found.__getitem__, reverse=True))
 
-    def read(conversation_id: UUID, text: str) -> None:
-        text = text.casefold()
-        found[conversation_id].update(term for term in terms if term in text)
 
-    latest = conversations.order_by("-updated_at")[:MOST_CONVERSATIONS]
-    for pk, title in latest.values_list("pk", "title"):
-        read(pk, _title(pk, title))
-    answer = Step.objects.filter(run_id=OuterRef("run_id"), key=ANSWER).order_by().values("text")
-    turns = scoping.rows(Message, member).order_by("-created_at")[:MOST_TURNS]
-    rows = turns.values_list(
-        "pk", "conversation_id", "run_id", "text", "notes_data", Subquery(answer)
-    )
-    for pk, conversation_id, run_id, text, notes, reply in rows.iterator():
-        if found[conversation_id] == terms:
-            continue
-        answers = [each.get("answer") or "" for each in _notes(pk, notes).get("exchanges", ())]
-        replied = _reply((run_id, ANSWER), reply) if reply else ""
-        read(conversation_id, "\n".join([_text(pk, text), *answers, replied]))
-    return conversations.filter(pk__in=[pk for pk, held in found.items() if held == terms])
+def _wordings(member: Membership, own: QuerySet[Conversation]) -> Iterator[list[wording.Wording]]:
+    yield wording.of(own.filter(digest=None))
+    for digest in scoping.rows(Digest, member).only("wordings").iterator(chunk_size=10):
+        yield digest.wordings

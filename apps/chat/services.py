@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from apps.accounts import audit, scoping
 from apps.accounts.models import Membership
-from apps.chat import answers, commands, recipes, routes, search, summaries
+from apps.chat import answers, commands, digests, recipes, routes, search, summaries
 from apps.chat.models import Conversation, Message
 from apps.chat.notes import Notes
 from apps.chat.routes import Roster
@@ -29,12 +29,9 @@ TITLE_LENGTH = 80
 
 def conversations(
     member: Membership, query: str = "", *, agent: str | None = None
-) -> QuerySet[Conversation]:
+) -> search.Matches | QuerySet[Conversation]:
     """The latest first. `agent` keeps those pinned to that agent, or with "" the unpinned."""
-    found = scoping.rows(Conversation, member).filter(turns__gt=0).defer("summary")
-    if agent is not None:
-        found = found.filter(agent=agent)
-    return search.matching(member, found, query).order_by("-updated_at")
+    return search.matching(member, query, agent)
 
 
 def get(member: Membership, conversation_id: UUID) -> Conversation:
@@ -69,7 +66,7 @@ def send(
 ) -> Message:
     """Start a turn. A reply to questions, or to a plan under way, joins that turn instead."""
     is_new = conversation._state.adding
-    conversation = conversation if is_new else _locked(member, conversation.pk)
+    conversation = conversation if is_new else _locked_for_change(member, conversation.pk)
     chosen = _route(member, conversation, text, route)
     if not (is_new or chosen) and (joined := answers.join(member, conversation, text, options)):
         return joined
@@ -103,8 +100,9 @@ def edit(member: Membership, message: Message, text: str) -> Message:
     return _again(member, message, text=text)
 
 
+@transaction.atomic
 def rename(member: Membership, conversation: Conversation, title: str) -> None:
-    get(member, conversation.pk)
+    _locked_for_change(member, conversation.pk)
     if not (title := as_title(title, TITLE_LENGTH)):
         raise Invalid("Give the conversation a title.")
     conversation.title = title
@@ -114,7 +112,7 @@ def rename(member: Membership, conversation: Conversation, title: str) -> None:
 @transaction.atomic
 def delete(member: Membership, conversation: Conversation) -> None:
     """Erase the conversation and its replies. What is on the Runs page stays there."""
-    conversation = _locked(member, conversation.pk)
+    conversation = _locked_for_change(member, conversation.pk)
     replies = Run.objects.filter(message__conversation=conversation, listed=False)
     for run_id in filter(None, [*replies.values_list("pk", flat=True), conversation.summariser_id]):
         runs.erase(run_id)
@@ -122,10 +120,12 @@ def delete(member: Membership, conversation: Conversation) -> None:
     conversation.delete()
 
 
-def _locked(member: Membership, conversation_id: UUID) -> Conversation:
+def _locked_for_change(member: Membership, conversation_id: UUID) -> Conversation:
     own = scoping.rows(Conversation, member, write=True).select_for_update()
     found = own.filter(pk=conversation_id).first()
-    return found or scoping.deny(Conversation, member, conversation_id)
+    conversation = found or scoping.deny(Conversation, member, conversation_id)
+    digests.withdraw(conversation)
+    return conversation
 
 
 def _route(member: Membership, conversation: Conversation, text: str, route: str) -> str:
@@ -165,7 +165,7 @@ def _check_scripted(member: Membership, text: str, route: str) -> None:
 def _again(
     member: Membership, message: Message, *, text: str | None = None, route: str = ""
 ) -> Message:
-    conversation = _locked(member, message.conversation_id)
+    conversation = _locked_for_change(member, message.conversation_id)
     message = get_message(member, message.pk)
     replaced, kept = message.run, answers.kept(message) if text is None else Notes()
     if text is not None:

@@ -58,6 +58,7 @@ NOT_EXPORTED_ALONE = {
         "strategy.Version",
     ],
     "derived from what is exported": [
+        "chat.Digest",
         "code.LeftOut",
         "runs.Event",
         "runs.LoopTurn",

@@ -1,6 +1,6 @@
 """What a person can do with runs, whichever door they come through."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from uuid import UUID
@@ -46,6 +46,20 @@ class Options:
 DEFAULTS = Options()
 # Agents whose work is more than an answer, and the recipe that does it.
 OWN_RECIPES: dict[str, str] = {}
+
+Watcher = Callable[[UUID], None]
+_watchers: list[Watcher] = []
+
+
+def before_change(watcher: Watcher) -> Watcher:
+    """Have `watcher` told of a run that is to be resumed or erased, before it is locked."""
+    _watchers.append(watcher)
+    return watcher
+
+
+def _announce_change(run_id: UUID) -> None:
+    for watcher in _watchers:
+        watcher(run_id)
 
 
 def agent_recipe(member: Membership, agent_id: str) -> Recipe:
@@ -191,6 +205,7 @@ def resume(
     """Carry on from the finished steps, none of which is paid for again."""
     get(member, run_id)
     with transaction.atomic():
+        _announce_change(run_id)
         run = _locked(run_id)
         if not run.can_resume:
             state = "is already under way" if run.is_active else "is complete"
@@ -240,6 +255,7 @@ def delete(member: Membership, run_id: UUID) -> None:
 
 def erase(run_id: UUID) -> None:
     """For a caller that has checked whose run it is, and has opened a transaction."""
+    _announce_change(run_id)
     # Forks lose their parent. All lock in the heartbeat's order, or the two could deadlock.
     touched = Run.objects.filter(Q(pk=run_id) | Q(errand_for=run_id) | Q(parent=run_id))
     list(touched.select_for_update().order_by("pk").values_list("pk"))

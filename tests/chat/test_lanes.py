@@ -94,8 +94,8 @@ def test_chat_stays_out_of_titles_the_index_and_the_runs_page(chat, owner):
     assert len(chat.standin.calls) == 2
     assert {run.title for run in Run.objects.all()} == {"Chat", "CMO"}
     assert not (Wording.objects.exists() or runs.history(owner).exists())
-    assert services.conversations(owner, "ZEBRA okapi").count() == 1
-    assert services.conversations(owner, "zebra giraffe").count() == 0
+    assert len(services.conversations(owner, "ZEBRA okapi")) == 1
+    assert len(services.conversations(owner, "zebra giraffe")) == 0
     services.delete(owner, chat.conversation)
     assert not Run.objects.exists()
 

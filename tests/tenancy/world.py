@@ -23,6 +23,7 @@ from apps.brand import services as brand
 from apps.brand.profile import Profile
 from apps.budgets.models import Cap, OperatorCap
 from apps.chat import services as chat
+from apps.chat.models import Digest
 from apps.chat.notes import Notes
 from apps.code import folders
 from apps.code.github import access as github
@@ -188,6 +189,8 @@ class World:
         runs.cancel(owner, stopped.run_id)
         unrouted = chat.send(owner, message.conversation, "/workflow pre-mortem")
         assert execute(unrouted.run).status == "needs_input"
+        gone = [0, str(UUID(int=0)), "", PRIVATE]
+        Digest.objects.create(team=self.team, owner=owner.user, wordings=[gone])
         folder = folders.create(owner, PRIVATE)
         sources = {"app.py": f"launch {PRIVATE}".encode(), f"{PRIVATE}.env": b""}
         folders.add_files(owner, folder.pk, sources, {})
