@@ -1,6 +1,6 @@
 """Times every page and route that can be read, the MCP tools that read, and `ai`, on a full store.
 
-    python -m benchmarks.pages [--size usual|tenfold] [--scaled] [--only TEXT] [--keep FOLDER]
+    python -m benchmarks.pages [--size usual|tenfold] [--scaled] [--keep FOLDER] [--only TEXT ...]
 
 Routes come from the URL map. One person owns all the work, and a member of their team owns none.
 No outside account is connected, so routes that would wait for one are listed as not timed.
@@ -118,13 +118,15 @@ def addresses(values: dict[str, str]) -> Iterator[tuple[str, str, str]]:
             yield case.name, f"{case.template} (a whole plan)", f"{case.path(of_the_plan)}?{own}"
 
 
-def pages(client: httpx2.Client, who: str, values: dict[str, str], only: str) -> Iterator[Timing]:
+def pages(
+    client: httpx2.Client, who: str, values: dict[str, str], chosen: Callable[[str], bool]
+) -> Iterator[Timing]:
     """Those that answer this person. The first request, which loads templates, is not timed."""
 
     def get(address: str) -> bool:
         return client.get(address).status_code == 200
 
-    for address, (name, shown) in {a: (n, s) for n, s, a in addresses(values) if only in s}.items():
+    for address, (name, shown) in {a: (n, s) for n, s, a in addresses(values) if chosen(s)}.items():
         response = client.get(address)
         assert response.status_code != 500, address
         if response.status_code != 200:
@@ -160,7 +162,12 @@ def commands(server: Server, token: str, values: dict[str, str]) -> Iterator[Tim
         yield Timing(command, f"owner  ai {command}", partial(run, command))
 
 
-def measure(server: Server, store: dict[str, Any], only: str) -> None:
+def measure(server: Server, store: dict[str, Any], only: list[str]) -> list[Timing]:
+    """The slowest first."""
+
+    def chosen(address: str) -> bool:
+        return not only or any(text in address for text in only)
+
     values, process = store["values"], psutil.Process(server.process.pid)
     timings: list[Timing] = []
     with ExitStack() as clients:
@@ -168,25 +175,31 @@ def measure(server: Server, store: dict[str, Any], only: str) -> None:
             headers = {"Authorization": f"Bearer {visitor['token']}"}
             headers["Cookie"] = f"sessionid={visitor['session']}"
             client = httpx2.Client(base_url=server.url, headers=headers, timeout=120)
-            timings += pages(clients.enter_context(client), who, values, only)
-            timings += tools(client, who, values) if only in "MCP" else ()
+            timings += pages(clients.enter_context(client), who, values, chosen)
+            timings += tools(client, who, values) if chosen("MCP") else ()
         for timing in timings:
             timing.repeat(FEW, process)
         timings.sort(key=lambda timing: timing.p95, reverse=True)
         for timing in timings[:SLOWEST]:
             timing.repeat(OFTEN, process)
-    timings.sort(key=lambda timing: timing.p95, reverse=True)
+    return sorted(timings, key=lambda timing: timing.p95, reverse=True)
+
+
+def report(timings: list[Timing], shown: int) -> None:
     print("In ms: the 95th percentile, the median and the server's own CPU time; then the repeats")
-    print(*timings, sep="\n")
+    print(*timings[:shown], sep="\n")
+    middle = median(median(timing.milliseconds) for timing in timings)
     over = [sum(timing.p95 > limit for timing in timings) for limit in (100, 50)]
-    print(f"\nOf {len(timings)} requests, {over[0]} take over 100 ms and {over[1]} over 50 ms.")
-    if only:
-        return
+    print(f"\nOf {len(timings)} requests, the median takes {middle:.0f} ms.")
+    print(f"At the 95th percentile, the worst takes {timings[0].p95:.0f} ms;", end=" ")
+    print(f"{over[0]} take over 100 ms and {over[1]} over 50 ms.")
+
+
+def report_commands(server: Server, store: dict[str, Any]) -> None:
     print("\nFrom the terminal, with Python's start")
-    for timing in commands(server, store["visitors"]["owner"]["token"], values):
-        timing.repeat(2, process)
+    for timing in commands(server, store["visitors"]["owner"]["token"], store["values"]):
+        timing.repeat(2, psutil.Process(server.process.pid))
         print(timing)
-    print("\nNot timed:", ", ".join(untimed({timing.route for timing in timings})))
 
 
 def untimed(timed: set[str]) -> list[str]:
@@ -215,23 +228,35 @@ def prepared(server: Server, runs: int) -> dict[str, Any]:
     return store
 
 
+def scaled(stack: ExitStack, folder: Path) -> dict[str, str]:
+    """Start PostgreSQL, with its data in the folder, and Redis. Gives the server's environment."""
+    (folder / "postgresql").mkdir(exist_ok=True)
+    database = stack.enter_context(backends.PostgreSQL(folder / "postgresql"))
+    redis = stack.enter_context(backends.redis())
+    return {"DATABASE_URL": f"{database.url}/postgres", "REDIS_URL": redis.url}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", choices=SIZES, default="tenfold", help="10,000 runs or 100,000")
-    parser.add_argument("--only", default="", help="time the addresses that hold this text")
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument("--scaled", action="store_true", help="on PostgreSQL and Redis")
-    where.add_argument("--keep", type=Path, help="a folder to fill once, for many trials")
+    parser.add_argument("--only", nargs="+", default=[], help="addresses that hold one of these")
+    parser.add_argument("--show", type=int, default=10, help="how many of the slowest to list")
+    parser.add_argument("--scaled", action="store_true", help="on PostgreSQL and Redis")
+    parser.add_argument("--keep", type=Path, help="a folder to fill once, for many trials")
     options = parser.parse_args()
     with ExitStack() as stack:
         folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        environment = {}
-        if options.scaled:
-            environment["DATABASE_URL"] = stack.enter_context(backends.postgresql()).new_database()
-            environment["REDIS_URL"] = stack.enter_context(backends.redis()).url
-        server = Server(folder.resolve(), **environment)
+        if not options.keep:
+            folder.chmod(0o755)  # PostgreSQL may run as another user
+        folder = folder.resolve() / f"{options.size}-{'scaled' if options.scaled else 'embedded'}"
+        folder.mkdir(parents=True, exist_ok=True)
+        server = Server(folder, **(scaled(stack, folder) if options.scaled else {}))
         store = prepared(server, SIZES[options.size])
-        measure(stack.enter_context(server), store, options.only)
+        timings = measure(stack.enter_context(server), store, options.only)
+        report(timings, options.show)
+        if not options.only:
+            report_commands(server, store)
+            print("\nNot timed:", ", ".join(untimed({timing.route for timing in timings})))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from apps.accounts.models import AuditEntry
 from apps.budgets.models import Call
+from apps.chat import digests
 from apps.chat.models import Conversation, Message
 from apps.connectors.models import CalendarAccount, Draft, Grant, MailAccount
 from apps.core.fields import EncryptedField
@@ -57,6 +58,8 @@ def seed(count: int) -> dict[str, Any]:
         _add_conversations(Message.objects.get(pk=world.values["message_id"]), run_ids)
         _add_the_rest(world.values, run_ids)
     rollups.rebuild(world.team)
+    while digests.make(world.team.pk, world.member.user_id):
+        pass
     if connection.vendor == "postgresql":  # as autovacuum would have by now
         connection.cursor().execute("VACUUM ANALYZE")
     values = world.values | {"team": world.team.slug}

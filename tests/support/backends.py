@@ -29,7 +29,8 @@ class PostgreSQL(Program):
         if self.user:
             shutil.chown(folder, self.user)
         initdb = [str(PROGRAMS["initdb"]), data, "-Utest", "-EUTF8", "--locale=C.UTF-8", "-N"]
-        subprocess.run(initdb, user=self.user, cwd="/", check=True, capture_output=True)
+        if not Path(data).exists():  # a benchmark keeps its own between trials
+            subprocess.run(initdb, user=self.user, cwd="/", check=True, capture_output=True)
         command = [str(PROGRAMS["postgres"]), "-D", data, "-h127.0.0.1", f"-p{port}", "-k", ""]
         super().__init__(command, folder / "log", "ready to accept connections")
 
