@@ -29,6 +29,7 @@ DOCUMENT = Document(
 
 
 def seconds(run_id: uuid.UUID, format: files.Format) -> float:
+    time.sleep(0.5)  # the renderer frees the last document's memory after it has answered
     started = time.perf_counter()
     files.render(run_id, DOCUMENT, format)
     return time.perf_counter() - started

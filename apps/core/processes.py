@@ -1,5 +1,6 @@
 """Child processes for work that would stall the streams, or that may hang or crash."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -112,12 +113,24 @@ class Pool:
 pool = Pool(size=min(4, max(1, (os.cpu_count() or 1) - 1)), idle_seconds=120)
 
 
+def uncollected(function: Callable[..., T], *args: Any) -> T:
+    """Give this to `Pool.run` for work that makes millions of objects, which live to its end.
+
+    Scanning them meanwhile would be wasted, so the child collects them once it has answered.
+    """
+    gc.disable()
+    return function(*args)
+
+
 def _serve(pipe: Connection) -> None:
     os.nice(5)
     threading.Thread(target=_leave_with_the_server, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(_attempt(*pipe.recv()))
+            if not gc.isenabled():
+                gc.enable()
+                gc.collect()
 
 
 def _attempt(function: Callable[..., Any], args: tuple[Any, ...], timeout: float) -> Any:

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.utils.text import slugify
 
 from apps.core.errors import Refusal
-from apps.core.processes import pool
+from apps.core.processes import pool, uncollected
 from apps.exports import cache, renderers
 from apps.exports.document import Document
 from apps.files.download import File as File
@@ -81,5 +81,5 @@ def _content(run_id: UUID, document: Document, format: Format) -> bytes:
     renderer = renderers.to_pdf if format is Format.PDF else renderers.to_docx
     return cache.get_or_render(
         (run_id, f"{document.fingerprint}.{format}"),
-        lambda: pool.run(renderer, document, timeout=TIMEOUT_SECONDS),
+        lambda: pool.run(uncollected, renderer, document, timeout=TIMEOUT_SECONDS),
     )

@@ -19,7 +19,7 @@ _templates = Engine(dirs=[str(Path(__file__).parent)])
 
 
 def render(document: Document) -> bytes:
-    with engine.collector_paused(), glyphs.missing() as missing:
+    with glyphs.missing() as missing:
         pdf: bytes = _lay_out(document, {}).write_pdf()
         if missing:
             note = f"The server has no font for what is named in brackets. {glyphs.advice(missing)}"
