@@ -151,4 +151,6 @@ def _message_in(body: object) -> str:
             return _message_in(inner)
         case {"message": str(message)}:
             return message
+        case str() if not body.lstrip().startswith("<"):  # xAI's errors, but no proxy's web page
+            return body
     return ""

@@ -33,6 +33,19 @@ def test_an_error_is_known_by_its_words(status, body, code):
 
 
 @pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ({"code": "Invalid argument", "error": "Bad stop for k3y."}, "(Bad stop for [key].)"),
+        ("Bad stop for k3y.", "(Bad stop for [key].)"),  # as the SDK unwraps it
+        ("\n<html><h1>Bad Request</h1></html>", "Settings → Agents."),
+    ],
+)
+def test_an_error_in_plain_words_is_shown_and_a_web_page_is_not(body, shown):
+    failed = reported(body, 400).explained(provider="xAI", model="grok", place="", key="k3y")
+    assert str(failed).endswith(shown)
+
+
+@pytest.mark.parametrize(
     ("reason", "code"),
     [
         ("content_filter: PROHIBITED_CONTENT", "refused"),
