@@ -104,7 +104,7 @@ def _to_work(situation: Situation, reading: Reading) -> tuple[Notes, Output]:
         active_run=active_id if agent else step.caller.run_id,
         session=agent or decider(sequel.recipe),
     )
-    title = ("" if agent else reading.title) or sequel.recipe.name
+    title = ("" if agent else reading.title or situation.text.strip()) or sequel.recipe.name
     return notes, Output(text, title=title, sequel=sequel)
 
 

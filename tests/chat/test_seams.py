@@ -38,6 +38,7 @@ def test_research_then_email_ends_in_a_card_that_sends_once_confirmed(chat, owne
 
     (action,), (call,) = turn.actions, calls(chat.standin, "Price")
     assert (turn.run.status, action.status, smtp.mails) == ("completed", "pending", [])
+    assert turn.run.title == "Research prices, then email my team"  # no model gave one
     assert "research" in turn.run.snapshot.recipe.agents
     assert "dry wit" in call.text and "I am ill" not in call.text
     deliver(outbox.confirm(owner, action.pk))

@@ -23,8 +23,9 @@ def task(key, capability, needs="", **more):
     return fields | {"instruction": f"Work out the {key}.", "to": [], "format": "pdf"} | more
 
 
-def plans(*tasks, when=PLANNING, outdated=(), times=1):
-    return Rule(when=when, reply={"tasks": list(tasks), "outdated": list(outdated)}, times=times)
+def plans(*tasks, when=PLANNING, outdated=(), times=1, title=""):
+    graph = {"title": title, "tasks": list(tasks), "outdated": list(outdated)}
+    return Rule(when=when, reply=graph, times=times)
 
 
 def says(title, text=None, **rule):
@@ -108,11 +109,11 @@ def test_nothing_is_mailed_when_nobody_can_do_the_work(plan, standin):
 
 def test_mail_waits_in_the_outbox_with_the_result(plan, standin, owner):
     context.update(owner, {"contacts": [{"name": "Ana", "email": "ana@example.com"}]})
-    standin.script(plans(task("send", "email", to=["Ana"], format="docx"), PRICE))
+    standin.script(plans(task("send", "email", to=["Ana"], format="docx"), PRICE, title="Prices"))
     run = plan()
     action = Action.objects.get(run=run)
     assert (action.status, action.payload["to"]) == ("pending", ["ana@example.com"])
-    assert [file.name[-5:] for file in action.files()] == [".docx"]
+    assert [file.name for file in action.files()] == ["prices-full.docx"]
 
 
 def test_a_faulty_graph_is_sent_back_once(plan, standin):

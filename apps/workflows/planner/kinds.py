@@ -29,18 +29,17 @@ async def plan(step: StepContext) -> Output:
     credentials.refuse_any({"The request": step.brief})
     agents = await db.read(_agents, step.caller.team_id)
     try:
-        sequel = await _propose(step, agents)
+        return await _propose(step, agents)
     except InvalidPlan as invalid:
         await step.stream.restart(f"{invalid} Planning again.")
-        sequel = await _propose(step, agents, Material("the fault in your last plan", str(invalid)))
-    return Output("\n".join(_described(sequel, agents)), sequel=sequel)
+        return await _propose(step, agents, Material("the fault in your last plan", str(invalid)))
 
 
 def _agents(team_id: UUID) -> dict[str, Agent]:
     return agents_of(Team.objects.get(pk=team_id))
 
 
-async def _propose(step: StepContext, agents: Mapping[str, Agent], *faults: Material) -> Sequel:
+async def _propose(step: StepContext, agents: Mapping[str, Agent], *faults: Material) -> Output:
     work = (done for done in step.earlier.values() if done.spec.kind == WORK)
     finished = {done.spec.key: done for done in work if not done.spec.backstage}
     materials = [
@@ -54,7 +53,9 @@ async def _propose(step: StepContext, agents: Mapping[str, Agent], *faults: Mate
     reading = [*_briefing(step).values(), *materials, *faults]
     answer = await step.ask(reading, note=note, schema=Graph, present=lambda _: "")
     assert isinstance(answer.value, Graph)
-    return _compiled(step, answer.value, agents, finished)
+    sequel = _compiled(step, answer.value, agents, finished)
+    title = None if why else answer.value.title.strip()
+    return Output("\n".join(_described(sequel, agents)), title=title, sequel=sequel)
 
 
 def _compiled(

@@ -29,6 +29,7 @@ class Task(BaseModel, frozen=True):
 
 
 class Graph(BaseModel):
+    title: str = Field("", description="The result's subject, in up to six words, for its cover.")
     tasks: list[Task]
     outdated: list[str] = Field([], description="The keys of finished tasks that no longer apply.")
 
