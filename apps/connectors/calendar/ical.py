@@ -1,18 +1,21 @@
 """Events to and from iCalendar. Import it where it is used: its libraries load slowly."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, date
+from itertools import islice
 from typing import Any
 
 import icalendar
 import recurring_ical_events
 from django.utils import timezone
 
-from apps.connectors.calendar.events import Event, Span, is_busy
+from apps.connectors.calendar.events import MAX_EVENTS, Event, Span, is_busy
 from apps.connectors.calendar.times import DAY
 from apps.core.errors import Refusal
+from apps.core.processes import pool
 
 TOO_OFTEN = {"SECONDLY", "MINUTELY"}
+SERIES_SECONDS = 10
 
 
 def write(events: Iterable[Event], organizer: str) -> bytes:
@@ -42,8 +45,20 @@ def write(events: Iterable[Event], organizer: str) -> bytes:
     return bytes(calendar.to_ical())
 
 
-def occurrences(ref: str, text: str, span: Span, me: str) -> Iterator[Event]:
+def occurrences(ref: str, text: str, span: Span, me: str) -> list[Event]:
     """An event that cannot be read fails the whole list, or its time would be called free."""
+    if "RRULE" not in text.upper():
+        return _expanded(ref, text, span, me)
+    try:
+        # Anyone who sends an invitation writes a rule, and some are searched without end.
+        return pool.run(_expanded, ref, text, span, me, timeout=SERIES_SECONDS)
+    except Refusal as refusal:
+        if refusal.code == "timed_out":
+            raise _unreadable(ref, "its repeats take too long to work out") from None
+        raise
+
+
+def _expanded(ref: str, text: str, span: Span, me: str) -> list[Event]:
     try:
         calendar = icalendar.Calendar.from_ical(text.encode())
         entries = calendar.walk("VEVENT")
@@ -52,15 +67,19 @@ def occurrences(ref: str, text: str, span: Span, me: str) -> Iterator[Event]:
             raise ValueError("it repeats more often than hourly")
         repeats = any(name in e for e in entries for name in ("RRULE", "RDATE", "RECURRENCE-ID"))
         start, end = span.local
-        for entry in recurring_ical_events.of(calendar).between(start - DAY, end + DAY):
-            if entry.get("STATUS") != "CANCELLED":
-                yield _event(ref, entry, span, me, repeats)
+        found = recurring_ical_events.of(calendar).between(start - DAY, end + DAY)
+        live = (entry for entry in found if entry.get("STATUS") != "CANCELLED")
+        return [_event(ref, entry, span, me, repeats) for entry in islice(live, MAX_EVENTS + 1)]
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
-        message = (
-            f"The event {ref.rpartition('/')[2]} cannot be read ({str(error)[:100]}). "
-            "Repair or remove it in your calendar program."
-        )
-        raise Refusal(message, code="unreadable_event", status=502) from None
+        raise _unreadable(ref, str(error)[:100]) from None
+
+
+def _unreadable(ref: str, why: str) -> Refusal:
+    message = (
+        f"The event {ref.rpartition('/')[2]} cannot be read ({why}). "
+        "Repair or remove it in your calendar program."
+    )
+    return Refusal(message, code="unreadable_event", status=502)
 
 
 def without(text: bytes, occurrence: date) -> bytes | None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from apps.connectors.calendar import accounts, agenda, kinds
+from apps.connectors.calendar import accounts, agenda, ical, kinds
 from apps.connectors.models import CalendarAccount
 from apps.core.errors import Refusal
 from apps.outbox import services as outbox
@@ -44,6 +44,15 @@ def test_series_and_all_day_events_are_busy_across_a_change_of_the_clocks(dav, p
         "Tue 17 Mar 2037, 16:00–17:00",
     ]
     assert "None." in call(pat, "list_events", start="2037-03-23").text
+
+
+def test_a_series_that_is_searched_without_end_is_named(monkeypatch):
+    monkeypatch.setattr(ical, "SERIES_SECONDS", 1)
+    event = "UID:1|DTSTART:20370301T090000Z|DURATION:PT1H|RRULE:FREQ=DAILY;INTERVAL=0"
+    text = f"BEGIN:VCALENDAR|BEGIN:VEVENT|{event}|END:VEVENT|END:VCALENDAR|".replace("|", "\r\n")
+    span = kinds.days_of({"first": "2037-03-09", "last": "2037-03-09"})
+    with pytest.raises(Refusal, match=r"endless\.ics cannot be read \(its repeats take too long"):
+        ical.occurrences("work/endless.ics", text, span, "pat@example.com")
 
 
 def test_an_event_is_booked_once_and_only_after_its_confirmation(dav, pat, api, confirm):
