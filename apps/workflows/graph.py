@@ -1,6 +1,6 @@
 """Lays a recipe out as rows beside a rail of lines, so that it reads at any width."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -9,6 +9,7 @@ from apps.runs.recipes import Located, Recipe, StepSpec
 from apps.runs.recipes.references import Condition
 
 LANE = 16
+MOST_ON_A_CARD = 10
 BY_FOUNDER = ("approval", "review")
 BY_OUTBOX = ("email", "calendar", "drive")
 
@@ -51,10 +52,29 @@ def graph_of(located: Located, agents: Mapping[str, Agent]) -> Graph:
     return Graph(list(_rows(nodes)))
 
 
+def outline_of(located: Located, agents: Mapping[str, Agent]) -> Graph:
+    """For a card. A long recipe gets a row for each round."""
+    graph, recipe = graph_of(located, agents), located.recipe
+    if len(graph.rows) <= MOST_ON_A_CARD:
+        return graph
+    nodes: list[Node] = []
+    for number, title in sorted(recipe.rounds.items()):
+        if steps := [step for step in recipe.steps if step.round == number and not step.optional]:
+            who = ", ".join(dict.fromkeys(_who(step, [step.agent], agents) for step in steps))
+            after = [node.key for node in nodes[-1:]]
+            nodes.append(Node(str(number), title, "", who, 1, after, []))
+    return Graph(list(_rows(nodes))) if nodes else graph
+
+
+def _who(step: StepSpec, ids: Iterable[str], agents: Mapping[str, Agent]) -> str:
+    if step.kind in BY_FOUNDER:
+        return "You"
+    return "Outbox" if step.kind in BY_OUTBOX else ", ".join(agents[id].name for id in ids)
+
+
 def _node(group: list[StepSpec], located: Located, agents: Mapping[str, Agent]) -> Node:
     first, written = group[0], located.written(group[0].key)
-    names = ", ".join(agents[agent].name for agent in written.agents)
-    who = "You" if first.kind in BY_FOUNDER else "Outbox" if first.kind in BY_OUTBOX else names
+    who = _who(first, written.agents, agents)
     after = dict.fromkeys(located.written(key).key for key in _direct(first, located.recipe))
     notes = list(_notes(group, located))
     return Node(written.key, written.heading, first.kind, who, len(group), list(after), notes)

@@ -133,5 +133,7 @@ def checked_slots(recipe: Recipe, slots: Mapping[str, str]) -> dict[str, str]:
 
 
 def _as_request(recipe: Recipe, answers: Mapping[str, str]) -> str:
-    first = answers.get(recipe.slots[0].name, "") if recipe.slots else ""
-    return f"{recipe.name}: {first}" if 0 < len(first) <= 80 else recipe.name
+    for slot in recipe.slots[:1]:
+        if (answer := answers.get(slot.name, "")) != slot.default and len(answer) <= 80:
+            return f"{recipe.name}: {answer}"
+    return recipe.name

@@ -14,7 +14,7 @@ from apps.runs.services import Options
 from apps.workflows import catalogue, services
 from apps.workflows.catalogue import Entry
 from apps.workflows.forms import RunForm, SourceForm
-from apps.workflows.graph import graph_of
+from apps.workflows.graph import graph_of, outline_of
 
 require_form = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -24,7 +24,7 @@ require_form = require_http_methods(["GET", "HEAD", "POST"])
 def index(request: HttpRequest, member: Membership) -> HttpResponse:
     agents = agents_of(member.team)
     cards = [
-        (entry, entry.recipe and graph_of(recipes.read(entry.id, entry.source), agents))
+        (entry, entry.recipe and outline_of(recipes.read(entry.id, entry.source), agents))
         for entry in catalogue.entries_of(member.team).values()
     ]
     context = {

@@ -114,6 +114,12 @@ def test_the_graph_says_in_words_what_follows_what(pages):
         assert words in page
 
 
+def test_a_long_recipes_card_shows_its_rounds(pages):
+    cards = pages("workflows").text
+    assert "Creative and sales" in cards and "Brief for the CMO" not in cards
+    assert "Brief for the CMO" in pages("workflow", recipe_id="executive-team").text
+
+
 def test_the_list_takes_as_many_queries_for_many_as_for_one(
     owner, pages, django_assert_num_queries
 ):
