@@ -46,7 +46,9 @@ def accept(request: HttpRequest, member: Membership) -> HttpResponse:
         schedule = services.accept_suggestion(member, request.POST.get("workflow", ""))
     except Refusal as refusal:
         return _refused(request, member, refusal)
-    messages.success(request, f"Saved “{schedule}”.")
+    messages.success(
+        request, f"“{schedule}” is scheduled. {schedule.timing}, {schedule.time_zone}."
+    )
     return _back(request, member)
 
 

@@ -48,8 +48,8 @@ function write(pane, { clear, html, text }) {
   if (clear) pane.replaceChildren(tail);
   if (clear || html !== undefined) tail.replaceChildren();
   if (html) insertBefore(tail, html);
-  // The marks for bold are only noise until their block comes back as HTML.
-  if (text) tail.append(text.replaceAll("**", ""));
+  // Markdown's marks are only noise until their block comes back as HTML.
+  if (text) tail.textContent = (tail.textContent + text).replaceAll("**", "").replace(/^- /gm, "  •  ");
 }
 
 function insertBefore(tail, html) {
