@@ -35,6 +35,7 @@ urlpatterns = [
     path("needs-you/", needs.needs_you, name="needs-you"),
     path("runs/", history.history, name="runs"),
     path("runs/<uuid:run_id>/", run.show, name="run"),
+    path("runs/<uuid:run_id>/rounds/", run.rounds, name="run-rounds"),
     path("runs/<uuid:run_id>/stop/", run.stop, name="run-stop"),
     path("runs/<uuid:run_id>/resume/", run.resume, name="run-resume"),
     path("runs/<uuid:run_id>/rename/", run.rename, name="run-rename"),

@@ -31,7 +31,7 @@ async function onEnded() {
   const bringIn = (...ids) => ids.forEach((id) => $(id).replaceWith(page.querySelector(id)));
   const toOutcome = page.querySelector("#to-outcome");
   const stillOpen = page.querySelector("#timeline").open;
-  const [had, has] = [document, page].map((each) => each.querySelectorAll("[data-step]").length);
+  const [had, has] = [document, page].map((each) => each.querySelector("#timeline").dataset.steps);
   if (!toOutcome || has !== had) bringIn(".run-head", "#timeline");
   if (!toOutcome) {
     bringIn("#run-bar");
@@ -43,7 +43,7 @@ async function onEnded() {
   const [reading, top] = [live.isBeingRead(), topOfRounds()];
   bringIn("#run-bar", "#outcome");
   watchTables(document);
-  htmx.process($("#outcome"));
+  htmx.process($("main"));
   if (!reading) $("#timeline").open = stillOpen;
   else if (scrollY > 0) scrollBy(0, topOfRounds() - top);
   toOutcome.hidden = scrollY === 0;

@@ -1,6 +1,6 @@
 // Sends a figure when its field is left or Enter is pressed, and only once for both.
 
-import { watchTables } from "./page.js";
+import { offerCopying, watchTables } from "./page.js";
 
 document.addEventListener("focusout", ({ target }) => {
   if (target.matches(".input input") && target.value !== target.defaultValue) target.form.requestSubmit();
@@ -13,7 +13,7 @@ document.addEventListener("submit", ({ target }) => {
 
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(failure, ({ detail }) => {
-    const lost = detail.target.id === "document" ? "Saved, but not redrawn" : "Not saved";
+    const lost = { document: "Saved, but not redrawn", rounds: "Not loaded" }[detail.target.id] ?? "Not saved";
     detail.target.textContent = `${lost}: the server did not answer. Try again, or reload the page.`;
   });
 }
@@ -39,5 +39,6 @@ addEventListener("submit", (event) => {
 
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target.matches(".errorlist") && !target.textContent.trim()) target.replaceChildren();
+  if (target.parentElement?.id === "timeline") offerCopying(target);
   watchTables(document);
 });

@@ -90,6 +90,8 @@ def test_a_run_pauses_at_its_cap_and_finishes_with_a_higher_one(page, standin):
     page.locator(".outcome").get_by_role("link", name="Open the run").click()
     expect_status(page, "Completed")
     expect(page.get_by_text("of $5.00 cap")).to_be_visible()
+    page.get_by_text("How the team worked").click()
+    expect(steps(page, 2, "completed")).to_be_visible()
 
 
 def test_the_result_does_not_move_what_a_person_is_reading(page, standin):

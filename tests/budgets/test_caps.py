@@ -79,7 +79,7 @@ def test_at_80_percent_the_person_is_told_once_and_only_a_cheaper_fallback_takes
     assert [len(logged(run, "budget_warning")) for run in (calm, warned, later)] == [0, 1, 0]
     assert len(logged(later, "agent_notice")) == (fallback == SMALL)
     client.force_login(owner.user)
-    page = client.get(warned.get_absolute_url()).text
+    page = client.get(f"{warned.get_absolute_url()}rounds/").text
     assert "80% or more of the team’s daily cap of $10.00 is spent" in page
 
 

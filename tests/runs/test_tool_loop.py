@@ -112,7 +112,7 @@ def test_every_call_gets_a_result_and_failures_reach_model_person_and_ops(
     assert [use.ok for use in stored_uses(run.pk)] == [True] * 3 + [False] * 5
     problems = ["word: Field required", "not a JSON object", "no tool of that name", "is shut"]
     client.force_login(owner.user)
-    page = client.get(run.get_absolute_url()).text
+    page = client.get(f"{run.get_absolute_url()}rounds/").text
     for problem in [*problems, "no answer within 0.01 seconds"]:
         assert problem in standin.calls[1].text and problem in page
     assert '<untrusted source="the result of echo"' in standin.calls[1].text

@@ -146,6 +146,7 @@ PAGES = {
     "run-rename": Probe({"title": "New"}),
     "run-delete": BUTTON,
     "run-document": Probe(),
+    "run-rounds": Probe(),
     "run-assume": Probe({"key": "tee_price", "value": "35", "base": "1"}, path=PLAN),
     "run-reset": Probe({"base": "1"}, path=PLAN),
     "run-overrule": Probe({"decision": "New"}, path=PLAN),

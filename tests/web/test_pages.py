@@ -122,9 +122,10 @@ def test_only_its_owner_changes_a_run_and_never_by_a_link(client, owner, teammat
 
 
 def test_a_finished_run_leads_with_its_result_and_needs_no_socket(client, run_team):
-    html = client.get(run_team().get_absolute_url()).text
-    assert html.index('aria-label="Result"') < html.index('id="timeline"')
-    assert html.count('class="round"') == 7
+    page = run_team().get_absolute_url()
+    html = client.get(page).text
+    assert html.index('aria-label="Result"') < html.index(f'hx-get="{page}rounds/"')
+    assert client.get(f"{page}rounds/").text.count('class="round"') == 7
     assert "format=pdf" in html
     assert "run.js" not in html
 

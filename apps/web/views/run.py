@@ -39,6 +39,14 @@ def _page(request: HttpRequest, member: Membership, run: Run, reply: str = "") -
 
 
 @team_page
+def rounds(request: HttpRequest, member: Membership, run_id: UUID) -> HttpResponse:
+    """A completed run's page folds these away, and asks for them when they are opened."""
+    run = services.get(member, run_id)
+    context = {"run": run, "timeline": Timeline.with_texts(run), "team": member.team.slug}
+    return render(request, "web/run/rounds.html", context)
+
+
+@team_page
 @require_POST
 def stop(request: HttpRequest, member: Membership, run_id: UUID) -> HttpResponse:
     services.cancel(member, run_id)
