@@ -6,6 +6,7 @@ from django import forms
 
 from apps.accounts import regions
 from apps.accounts.models import Membership
+from apps.accounts.widgets import LongSelect
 from apps.context import services
 from apps.context.types import KEYS
 
@@ -68,7 +69,9 @@ def _prose(rows: int, help_text: str) -> forms.CharField:
 class ContextForm(forms.Form):
     tone = _prose(2, "How you like things written, such as “short and direct, no jargon”.")
     signature = _prose(3, "How you sign your mail.")
-    time_zone = forms.ChoiceField(required=False, help_text="New schedules keep to it.")
+    time_zone = forms.ChoiceField(
+        required=False, widget=LongSelect, help_text="New schedules keep to it."
+    )
     contacts = ContactsField(
         "Ana Ruiz <ana@example.com>",
         help_text="A name and an address on each line. You can paste two columns of a spreadsheet.",

@@ -8,6 +8,7 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from django.http import QueryDict
 
 from apps.accounts import regions
+from apps.accounts.widgets import LongSelect
 from apps.runs.creation import HIGHEST_CAP, LOWEST_CAP
 from apps.runs.recipes import Recipe
 from apps.schedules import timing
@@ -39,7 +40,7 @@ class TimingForm(forms.Form):
         required=False,
         help_text="Minute, hour, day, month and weekday, such as 0 9 1,15 * *",
     )
-    time_zone = forms.ChoiceField(choices=regions.time_zones)
+    time_zone = forms.ChoiceField(choices=regions.time_zones, widget=LongSelect)
 
     def clean(self) -> None:
         data = self.cleaned_data
