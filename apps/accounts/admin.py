@@ -39,9 +39,10 @@ class MembershipAdmin(ReadOnlyAdmin):
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnlyAdmin):
     list_display = ["created_at", "team", "actor", "action", "target"]
-    list_filter = ["team", "action", "actor"]
+    list_filter = ["team", "action"]
     list_select_related = ["team", "actor"]
-    search_fields = ["target"]
+    search_fields = ["target", "actor__email"]
+    show_full_result_count = False
     ordering = ["-created_at"]
 
 

@@ -114,4 +114,8 @@ def revoke_token(request: ApiRequest, token_id: UUID) -> Status[None]:
 def read_audit_log(request: ApiRequest, action: str = "") -> QuerySet[AuditEntry]:
     """Newest first. For owners and admins. `action` may be a beginning, such as `token.`."""
     entries = services.audit_log(request.auth)
-    return entries.filter(action__startswith=action) if action else entries
+    if not action:
+        return entries
+    # Named exactly, a rare action is found by its index, and not by reading the whole log.
+    names = entries.prefetch_related(None).order_by().values_list("action", flat=True).distinct()
+    return entries.filter(action__in=[name for name in names if name.startswith(action)])

@@ -55,7 +55,7 @@ class Action(PersonOwned):
 
     # The owner's seat in the team: their actions end when they leave it.
     seat = models.ForeignKey(Membership, models.CASCADE, related_name="+")
-    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="actions")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="actions", db_index=False)
     key = models.CharField(max_length=200, blank=True)
     kind = models.CharField(max_length=40)
     status = models.CharField(max_length=20, choices=State, default=State.PENDING)
@@ -81,7 +81,12 @@ class Action(PersonOwned):
     class Meta:
         indexes = [
             models.Index(fields=["owner", "team", "-created_at"], name="action_history"),
-            models.Index(fields=["owner", "team", "needs_owner"], name="action_needs_owner"),
+            models.Index(
+                fields=["owner", "team", "-created_at"],
+                condition=models.Q(needs_owner=True),
+                name="action_needing",
+            ),
+            models.Index(fields=["run", "owner", "team", "created_at"], name="action_of_run"),
             models.Index(fields=["status"], name="action_status"),
         ]
         constraints = [

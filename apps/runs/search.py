@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from math import isqrt
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -14,10 +15,12 @@ WORD = re.compile(r"\w+")
 MAX_TERMS = 12
 # A history up to this long is read through, which also finds the middle of a word.
 SCANNED = 5_000
-# With more matches than this, reading the runs from the newest soon fills a page.
-MANY = 2_000
-# Counting every match of a common word would read the whole history. This is over a page.
-MOST_MATCHES_COUNTED = 250
+# With many matches, reading the runs from the newest fills a page sooner than fetching them all.
+# The two ways break even at this many times the square root of the page's length.
+MANY = 100
+DEEPEST = 10_000
+# Counting every match of a common word would read the whole history.
+MOST_MATCHES_COUNTED = 100
 # PostgreSQL indexes up to 1 MB a row.
 MOST_CHARACTERS = 100_000
 UNFINISHED = [status for status in Status if status != Status.COMPLETED]
@@ -60,8 +63,8 @@ def _line(text: str) -> str:
     return f" {' '.join(dict.fromkeys(fulltext.words(distinct)))[:MOST_CHARACTERS]} "
 
 
-def matching(runs: QuerySet[Run], query: str) -> QuerySet[Run]:
-    """Those that hold every term. Order and select afterwards."""
+def matching(runs: QuerySet[Run], query: str, wanted: int) -> QuerySet[Run]:
+    """Those that hold every term. Order and select afterwards, about `wanted` of the newest."""
     terms = fulltext.terms(query)[:MAX_TERMS]
     if not terms:
         return runs
@@ -73,10 +76,11 @@ def matching(runs: QuerySet[Run], query: str) -> QuerySet[Run]:
 
     if not runs[SCANNED:].exists():
         return scanned("")
-    found = fulltext.matching(Wording, terms, limit=MANY)  # quick, even for common words
-    if len(found) < MANY:
-        found = fulltext.matching(Wording, terms, prefix=True, limit=MANY)
-    if len(found) == MANY:
+    many = MANY * isqrt(min(wanted, DEEPEST))
+    found = fulltext.matching(Wording, terms, limit=many)  # quick, even for common words
+    if len(found) < many:
+        found = fulltext.matching(Wording, terms, prefix=True, limit=many)
+    if len(found) == many:
         return scanned(" ")
     finished = Wording.objects.filter(pk__in=found).values("run_id")
     unfinished = runs.filter(in_title, status__in=UNFINISHED).values("pk")

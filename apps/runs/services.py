@@ -183,9 +183,12 @@ def get(member: Membership, run_id: UUID) -> Run:
     return scoping.access(Run, member, run_id)
 
 
-def history(member: Membership, *, query: str = "", status: str = "") -> QuerySet[Run]:
+def history(
+    member: Membership, *, query: str = "", status: str = "", wanted: int = 100
+) -> QuerySet[Run]:
+    """The newest first. `wanted` says how far they will be read, which only affects speed."""
     runs = scoping.rows(Run, member).filter(errand_for=None, listed=True)
-    found = search.matching(runs.filter(status=status) if status else runs, query)
+    found = search.matching(runs.filter(status=status) if status else runs, query, wanted)
     # A join would also fetch the budget of every run on the pages before.
     return found.prefetch_related("budget").defer("brief", "snapshot_data").order_by("-created_at")
 

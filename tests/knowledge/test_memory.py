@@ -166,6 +166,7 @@ def test_the_runs_page_finds_the_same_among_few_or_many(
 ):
     monkeypatch.setattr(run_search, "SCANNED", scanned)
     monkeypatch.setattr(run_search, "MANY", many)
+    monkeypatch.setattr(run_search, "DEEPEST", 1)
     run, _ = finished(owner), finished(teammate)
     queued = runs.start(owner, "Porto shop", runs.agent_recipe(owner, "cmo"))
     runs.rename(owner, run.pk, "Été 東京店")

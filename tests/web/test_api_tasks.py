@@ -92,8 +92,7 @@ def test_the_list_is_paged_in_a_fixed_number_of_queries(call, django_assert_max_
     assert page["count"] == 5
 
 
-def test_a_search_counts_only_so_far_past_the_offset(call, monkeypatch):
-    monkeypatch.setattr("apps.web.api.tasks.MOST_MATCHES_COUNTED", 2)
+def test_a_search_counts_only_one_past_the_page(call):
     for number in range(4):
         call("post", "/tasks", {"input": f"Plan {number}", "recipe": "executive-team"})
     pages = [call("get", f"/tasks?q=plan&limit=1&offset={n}").json() for n in (0, 1, 3, 9)]

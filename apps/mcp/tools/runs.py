@@ -91,7 +91,7 @@ async def search_runs(
     limit: Annotated[int, Field(ge=1, le=50)] = 10,
 ) -> CallToolResult:
     """The person's past runs whose title or document has every word of the query, newest first.
-    A query's matches are counted up to 250."""
+    A query's matches are counted up to 100."""
 
     def search(caller: Caller) -> CallToolResult:
         found = services.history(caller.member, query=query, status=status or "")

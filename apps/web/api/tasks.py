@@ -15,7 +15,6 @@ from apps.knowledge import attachments
 from apps.runs import services
 from apps.runs.events import Type
 from apps.runs.models import Run
-from apps.runs.search import MOST_MATCHES_COUNTED
 from apps.web.api import replies, sse
 from apps.web.api.schemas import (
     Accepted,
@@ -57,12 +56,14 @@ def _say(member: Membership, body: InvokeIn, route: str, options: services.Optio
 
 @router.get("/tasks", response=TaskPage)
 def list_tasks(request: ApiRequest, only: Query[TaskFilter]) -> dict[str, Any]:
-    """Your tasks, newest first. A search counts no further than 250 past `offset`."""
-    runs = services.history(request.auth, query=only.q, status=only.status or "")
+    """Your tasks, newest first. A search counts no further than one past this page."""
+    end = only.offset + only.limit + 1
+    runs = services.history(request.auth, query=only.q, status=only.status or "", wanted=end)
     rules = {"recipe": only.recipe, "created_at__gte": only.since, "created_at__lt": only.until}
     runs = runs.filter(**{rule: value for rule, value in rules.items() if value})
-    found = list(runs[only.offset :][: MOST_MATCHES_COUNTED if only.q else only.limit])
-    count = only.offset + len(found) if only.q and (found or not only.offset) else runs.count()
+    found = list(runs[only.offset : end])
+    is_counted = (only.q or len(found) <= only.limit) and (found or not only.offset)
+    count = only.offset + len(found) if is_counted else runs.count()
     items = [replies.summary(request.auth, run) for run in found[: only.limit]]
     return {"items": items, "count": count}
 

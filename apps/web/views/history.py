@@ -16,8 +16,8 @@ def history(request: HttpRequest, member: Membership) -> HttpResponse:
     query, status = form.cleaned_data.get("q", ""), form.cleaned_data.get("status", "")
     page = form.cleaned_data.get("page") or 1
     # One row too many shows that there is a next page, where a count would read every run.
-    start = (page - 1) * PAGE_SIZE
-    runs = list(services.history(member, query=query, status=status)[start : start + PAGE_SIZE + 1])
+    start, end = (page - 1) * PAGE_SIZE, page * PAGE_SIZE + 1
+    runs = list(services.history(member, query=query, status=status, wanted=end)[start:end])
     context = {
         "form": form,
         "runs": runs[:PAGE_SIZE],
