@@ -9,6 +9,7 @@ No outside account is connected, so routes that would wait for one are listed as
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -31,6 +32,7 @@ from tests.support import backends
 from tests.support.server import Server
 
 SIZES = {"usual": 10_000, "tenfold": 100_000}
+STORE = "store.json"  # written once the database is full
 # Everything is timed a few times, and then the slowest often enough for a 95th percentile.
 FEW, OFTEN, SLOWEST = 3, 20, 20
 MOST_SECONDS = 3  # for the repeats of one request
@@ -220,7 +222,7 @@ def prepared(server: Server, runs: int) -> dict[str, Any]:
     from commandcenter.startup import open_database
 
     open_database()
-    kept, started = server.folder / "store.json", time.monotonic()
+    kept, started = server.folder / STORE, time.monotonic()
     if not kept.exists():
         kept.write_text(json.dumps(seed(runs)))
         print(f"Stored {runs:,} runs in {time.monotonic() - started:.0f} s.", flush=True)
@@ -249,7 +251,9 @@ def main() -> None:
         if not options.keep:
             folder.chmod(0o755)  # PostgreSQL may run as another user
         folder = folder.resolve() / f"{options.size}-{'scaled' if options.scaled else 'embedded'}"
-        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / STORE).exists():
+            shutil.rmtree(folder, ignore_errors=True)  # an earlier filling was interrupted
+            folder.mkdir(parents=True)
         server = Server(folder, **(scaled(stack, folder) if options.scaled else {}))
         store = prepared(server, SIZES[options.size])
         timings = measure(stack.enter_context(server), store, options.only)

@@ -57,11 +57,11 @@ def seed(count: int) -> dict[str, Any]:
         run_ids = _add_runs(Run.objects.get(pk=world.values["run_id"]), count)
         _add_conversations(Message.objects.get(pk=world.values["message_id"]), run_ids)
         _add_the_rest(world.values, run_ids)
-    rollups.rebuild(world.team)
-    while digests.make(world.team.pk, world.member.user_id):
-        pass
     if connection.vendor == "postgresql":  # as autovacuum would have by now
         connection.cursor().execute("VACUUM ANALYZE")
+    while transaction.atomic(digests.make)(world.team.pk, world.member.user_id):
+        pass
+    rollups.rebuild(world.team)
     values = world.values | {"team": world.team.slug}
     for model in routes.admin_models().values():
         first = model._default_manager.values_list("pk", flat=True).first()
