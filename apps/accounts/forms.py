@@ -7,8 +7,9 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 
-from apps.accounts import people
+from apps.accounts import people, regions
 from apps.accounts.models import Membership, Team, User
+from apps.accounts.widgets import LongSelect
 from apps.core.errors import Refusal
 
 PASSWORD_HELP = "At least 10 characters, and not a common password."
@@ -49,6 +50,12 @@ class FirstAccountForm(SignUpForm):
         max_length=120,
         widget=forms.TextInput({"autocomplete": "organization"}),
     )
+    time_zone = forms.CharField(required=False, widget=forms.HiddenInput({"data-own-zone": True}))
+
+    def clean_time_zone(self) -> str:
+        """The browser fills it in, so nobody could correct a name that the server lacks."""
+        zone: str = self.cleaned_data["time_zone"]
+        return zone if zone in dict(regions.time_zones()) else "UTC"
 
 
 class InvitedForm(SignUpForm):
@@ -61,6 +68,7 @@ class TeamForm(forms.ModelForm[Team]):
     class Meta:
         model = Team
         fields = ["name", "currency", "locale", "time_zone"]
+        widgets = {"currency": LongSelect, "locale": LongSelect, "time_zone": LongSelect}
         help_texts = {
             "currency": "Plans are costed in it. Model spending is always in US dollars.",
             "locale": "How numbers and dates are written.",

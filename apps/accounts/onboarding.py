@@ -28,13 +28,13 @@ def opens_first_account(key: str) -> bool:
 
 @transaction.atomic
 def create_first_account(
-    key: str, *, email: str, name: str, password: str, team: str
+    key: str, *, email: str, name: str, password: str, team: str, time_zone: str = "UTC"
 ) -> Membership:
     Installation.locked()
     if not opens_first_account(key):
         raise Refusal("This link has been used, or has expired.", code="link_used", status=409)
     operator = people.create(email, name=name, password=password, is_operator=True)
-    return services.create_team(operator, name=team)
+    return services.create_team(operator, name=team, time_zone=time_zone)
 
 
 def sign_in_link(user: User) -> str:

@@ -87,5 +87,9 @@ export function offerCopying(within) {
   }
 }
 
+for (const field of document.querySelectorAll("[data-own-zone]")) {
+  field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
 watchTables(document);
 offerCopying(document);

@@ -39,6 +39,12 @@ def test_the_first_link_makes_the_operator_and_works_once(client, db):
     assert onboarding.first_account_link() is None
 
 
+@pytest.mark.parametrize(("told", "kept"), [("Asia/Tokyo", "Asia/Tokyo"), ("Etc/Unknown", "UTC")])
+def test_the_first_team_takes_the_browsers_time_zone(client, db, told, kept):
+    client.post(onboarding.first_account_link(), FOUNDER | {"time_zone": told})
+    assert Membership.objects.get().team.time_zone == kept
+
+
 def test_a_made_up_or_old_first_link_makes_nobody(client, db, monkeypatch):
     assert client.post("/welcome/guess/", FOUNDER).status_code == 404
     monkeypatch.setattr(onboarding, "LINK_LIFETIME", timedelta(seconds=-1))
