@@ -39,7 +39,7 @@ async function onEnded() {
     return;
   }
 
-  const topOfRounds = () => $("#timeline ol").getBoundingClientRect().top;
+  const topOfRounds = () => $("#timeline > ol").getBoundingClientRect().top;
   const [reading, top] = [live.isBeingRead(), topOfRounds()];
   bringIn("#run-bar", "#outcome");
   watchTables(document);
