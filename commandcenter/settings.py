@@ -149,8 +149,9 @@ if DATABASE_URL := env.str("DATABASE_URL", default=""):
     _database["OPTIONS"] = {
         "pool": {"min_size": 1, "max_size": 16, "timeout": 5, "reconnect_timeout": 4},
         "connect_timeout": 5,
-        # A frozen process must lose its row locks before its leases lapse.
-        "options": "-c idle_in_transaction_session_timeout=10s",
+        # A frozen process must lose its row locks before its leases lapse. The default
+        # cost of a page is a spinning disk's, at which PostgreSQL would read whole tables.
+        "options": "-c idle_in_transaction_session_timeout=10s -c random_page_cost=1.1",
     } | _database.get("OPTIONS", {})
 else:
     _database = {

@@ -11,19 +11,21 @@ from apps.chat import wording
 from apps.chat.models import Conversation, Digest
 from apps.runs.search import MAX_TERMS, WORD
 
+# An instance would keep its words decrypted until the search ended.
+_unseal = Digest._meta.get_field("wordings").unseal
+
 
 @dataclass(frozen=True)
 class Matches:
     """Is counted and sliced as a queryset is, and fetches only the slice."""
 
-    conversations: QuerySet[Conversation]
     ids: list[str]
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getitem__(self, page: slice) -> QuerySet[Conversation]:
-        return self.conversations.filter(pk__in=self.ids[page])
+        return _latest_first(Conversation.objects.filter(pk__in=self.ids[page]))
 
 
 def matching(member: Membership, query: str, agent: str | None) -> Matches | QuerySet[Conversation]:
@@ -31,19 +33,22 @@ def matching(member: Membership, query: str, agent: str | None) -> Matches | Que
     own = scoping.rows(Conversation, member).filter(turns__gt=0)
     if agent is not None:
         own = own.filter(agent=agent)
-    latest = own.defer("summary").order_by("-updated_at")
     terms = set(WORD.findall(query.casefold())[:MAX_TERMS])
     if not terms:
-        return latest
+        return _latest_first(own)
     found: dict[str, float] = {}
     for batch in _wordings(member, own):
         for term in terms:
             batch = [each for each in batch if term in each[-1]]
         found |= {pk: updated for updated, pk, pinned, _ in batch if agent in (None, pinned)}
-    return Matches(latest, sorted(found, key=found.__getitem__, reverse=True))
+    return Matches(sorted(found, key=found.__getitem__, reverse=True))
 
 
 def _wordings(member: Membership, own: QuerySet[Conversation]) -> Iterator[list[wording.Wording]]:
     yield wording.of(own.filter(digest=None))
-    for digest in scoping.rows(Digest, member).only("wordings").iterator(chunk_size=10):
-        yield digest.wordings
+    for pk, sealed in scoping.rows(Digest, member).values_list("pk", "wordings"):
+        yield _unseal(pk, sealed)
+
+
+def _latest_first(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
+    return conversations.defer("summary").order_by("-updated_at")

@@ -25,9 +25,14 @@ STEERING = (
 
 
 def digest_now(schedule: Schedule, *, lock: bool = False) -> str:
-    rows = Workflow.objects.filter(team=schedule.team_id, slug=schedule.workflow)
-    row = (rows.select_for_update(no_key=True) if lock else rows).first()
-    return _digest(schedule, row.source if row else "")
+    rows = _workflow(schedule.team_id, schedule.workflow, lock)
+    return _digest(schedule, rows[0].source if rows else "")
+
+
+@sql.compiled
+def _workflow(team_id: UUID, slug: str, lock: bool) -> QuerySet[Workflow]:
+    rows = Workflow.objects.filter(team=team_id, slug=slug)
+    return rows.select_for_update(no_key=True) if lock else rows
 
 
 def has_lapsed(schedule: Schedule) -> bool:

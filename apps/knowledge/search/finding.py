@@ -26,6 +26,7 @@ HITS_A_SUBJECT = 3
 DAMPING = 60
 # Past this many records, checking each match is quicker than listing all that may be read.
 MOST_LISTED = 3_000
+MOST_COUNTED = 10_000  # of each kind: more would hardly change how rare a word seems
 USUAL_PASSAGES = 5
 
 NO_MODEL = "Searched by keyword only, because the model for search by meaning is not downloaded."
@@ -111,7 +112,7 @@ def _subjects(readable: Sequence[QuerySet[Any]]) -> list[tuple[int, int, int]]:
 
 def _scope(readable: Sequence[QuerySet[Any]]) -> tuple[list[int] | QuerySet[Subject], int]:
     """The subjects of these rows, and how many passages they have: an estimate, if very many."""
-    counts = [rows.count() for rows in readable]
+    counts = [rows[:MOST_COUNTED].count() for rows in readable]
     if sum(counts) <= MOST_LISTED:
         subjects = _subjects(readable)
         return [pk for pk, _, _ in subjects], sum(size for _, size, _ in subjects)
