@@ -46,10 +46,13 @@ export function stepsOf(timeline, isScrolled = () => false) {
 function write(pane, { clear, html, text }) {
   const tail = pane.lastElementChild;
   if (clear) pane.replaceChildren(tail);
-  if (clear || html !== undefined) tail.replaceChildren();
+  if (clear || html !== undefined) Object.assign(tail, { textContent: "", className: "tail" });
   if (html) insertBefore(tail, html);
   // Markdown's marks are only noise until their block comes back as HTML.
-  if (text) tail.textContent = (tail.textContent + text).replaceAll("**", "").replace(/^- /gm, "  •  ");
+  if (text) tail.append(text.replaceAll("**", ""));
+  if (tail.textContent.startsWith("- ")) {
+    Object.assign(tail, { textContent: tail.textContent.slice(2), className: "tail bullet" });
+  }
 }
 
 function insertBefore(tail, html) {
