@@ -81,7 +81,7 @@ def test_a_file_is_rendered_once_until_its_document_changes(owner, run, renderin
     for title in ("First", "First", "Second"):
         run.title = title
         services.export(owner, run, Part.FULL, files.Format.PDF)
-    assert [job[1].record.title for job in renderings] == ["First", "Second"]
+    assert [job[-1].record.title for job in renderings] == ["First", "Second"]
 
 
 def test_the_page_renders_ahead_of_the_download(client, owner, run, monkeypatch):
