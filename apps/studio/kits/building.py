@@ -48,6 +48,8 @@ class Builder:
         self.versions: dict[Version, Image.Image] = {}
         self._premultiplied = cache(lambda name: np.asarray(self.versions[name].convert("RGBa")))
         self._halved = cache(lambda name: _halved(self._premultiplied(name)))
+        # A tee and a hoodie often take the same file.
+        self._encoded = cache(lambda name, layout: _png(self._place(name, layout)))
         self._inks = cache(lambda name: inks.inks_of(self.versions[name]))
 
     def build(self) -> tuple[Manifest, bytes]:
@@ -154,20 +156,20 @@ class Builder:
             source_dpi=max(real) * DPI // max(layout.size) if real else None,
             inks=self._inks(version),
         )
-        canvas = self._place(version, layout)
         if area.die_cut:
+            canvas = self._place(version, layout)
             cut = self.cuts[file.file] = cutting.around(canvas, area)
             file.cut_line, file.cut_inches = f"print/{stem}-cut-line.svg", inches(cut.size)
             self.files[file.cut_line] = cutting.as_svg(cut, layout.canvas).encode()
             canvas, shown = cutting.backed(canvas, cut.bleed), cutting.backed(canvas, cut.line)
+            self.files[file.file], seen, ground = _png(canvas), canvas, RULE
         else:
             file.embroidery = methods.embroidery(file, art)
             file.screen_printing = methods.screen_printing(file, vector=source.pixels is None)
             small = layout.scaled(min(1, PREVIEW_SIDE / max(layout.canvas)))
-            shown = self._place(version, small)
+            seen = shown = self._place(version, small)
+            self.files[file.file], ground = self._encoded(version, layout), hex_of(colours[0])
         self.prints.append(file)
-        self.files[file.file] = _png(canvas)
-        seen, ground = (canvas, RULE) if area.die_cut else (shown, hex_of(colours[0]))
         self.previews[file.file] = _preview(seen, ground)
         for colour in colours:
             self._mock_up(f"{stem}-{colour.removeprefix('#')}", file, shown, colour)
