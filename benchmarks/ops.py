@@ -58,6 +58,7 @@ async def milliseconds(client: aiohttp.ClientSession, path: str) -> float:
 
 
 async def time_pages(server: Server, token: str, link: str) -> None:
+    everything = []
     async with aiohttp.ClientSession(
         server.url,
         headers={"Authorization": f"Bearer {token}"},
@@ -71,6 +72,8 @@ async def time_pages(server: Server, token: str, link: str) -> None:
                 times = [await milliseconds(client, path) for _ in range(REPEATS)]
             figures = (statistics.median(times), max(times), usage.cpu_seconds * 1000 / REPEATS)
             print(*(f"{figure:5.0f}" for figure in figures), path, flush=True)
+            everything += times
+    print(f"Median {statistics.median(everything):.0f} ms, slowest {max(everything):.0f} ms")
 
 
 def main(folder: Path, calls: int) -> None:

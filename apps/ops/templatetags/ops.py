@@ -1,5 +1,6 @@
+from html import escape
+
 from django import template
-from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from apps.ops import figures, names
@@ -13,15 +14,19 @@ register.filter(figures.count)
 register.filter(names.provider)
 
 
-# A template's own loop over a year of days would take longer than the rest of the page.
+# Over a year of days, a template's loop or `format_html_join` would take as long as the whole page.
 @register.simple_tag
 def chart_bars(chart: Chart) -> SafeString:
-    rect = '<rect x="{}" y="{}" width="{}" height="{}" rx="2"><title>{}: {}</title></rect>'
-    boxes = ((b.x, b.y, chart.bar_width, b.height, b.name, b.shown) for b in chart.bars)
-    return format_html_join("", rect, boxes)
+    rects = (
+        f'<rect x="{bar.x}" y="{bar.y}" width="{chart.bar_width}" height="{bar.height}" rx="2">'
+        f"<title>{escape(bar.name)}: {escape(bar.shown)}</title></rect>"
+        for bar in chart.bars
+    )
+    return SafeString("".join(rects))
 
 
 @register.simple_tag
 def chart_rows(chart: Chart) -> SafeString:
     row = '<tr><th scope="row">{}</th><td class="number">{}</td></tr>'
-    return format_html_join("", row, ((bar.name, bar.shown) for bar in reversed(chart.bars)))
+    rows = (row.format(escape(bar.name), escape(bar.shown)) for bar in reversed(chart.bars))
+    return SafeString("".join(rows))
