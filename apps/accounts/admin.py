@@ -43,6 +43,7 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     list_select_related = ["team", "actor"]
     search_fields = ["target", "actor__email"]
     show_full_result_count = False
+    list_per_page = 50
     ordering = ["-created_at"]
 
 

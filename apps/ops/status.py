@@ -18,6 +18,7 @@ from apps.ops import names, rollups
 from apps.runs.models import Run, Status, Step, StepStatus
 
 MEMORY = timedelta(hours=1)  # how long an error shows, if nothing succeeds after it
+OLDEST_RUN = timedelta(days=30)  # whose failure shows: only the time of its start has an index
 RECENT_CALLS = 500
 
 
@@ -47,6 +48,7 @@ class Board:
         self.routing = Routing(member.team)
         self.running = self._steps(self._runs(Status.RUNNING), StepStatus.RUNNING)
         failed = self._runs(Status.FAILED).filter(finished_at__gte=self.since)
+        failed = failed.filter(created_at__gte=self.since - OLDEST_RUN)
         self.failed = self._steps(failed, StepStatus.FAILED)
         self.last_calls = self._last_calls()
 
