@@ -17,6 +17,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
@@ -37,8 +38,10 @@ STORE = "store.json"  # written once the database is full
 FEW, OFTEN, SLOWEST = 3, 20, 20
 MOST_SECONDS = 3  # for the repeats of one request
 
+LONG_AGO = (datetime.now(UTC) - timedelta(days=330)).date()
 SEARCHES = [
-    f"q={words}" for words in ("launch", "w150x", "w300x", "w40x+w900x", "zeppelin", "coff")
+    f"q={words}"
+    for words in ("launch", "w150x", "w300x", "w900x", "w40x+w900x", "zeppelin", "coff")
 ]
 # Beyond the tenancy probes' own queries. A route that takes `offset` also gets its last page.
 QUERIES = {
@@ -48,8 +51,8 @@ QUERIES = {
     "GET /conversations": SEARCHES,
     "search": SEARCHES,
     "GET /search": SEARCHES,
-    "files": [*SEARCHES[::4], "page=15"],
-    "GET /files": SEARCHES[::4],
+    "files": [*SEARCHES[::5], "page=15"],
+    "GET /files": SEARCHES[::5],
     "actions": ["page=30"],
     "GET /actions": ["status=sent", "status=failed"],
     "studio:home": ["page=15"],
@@ -57,7 +60,9 @@ QUERIES = {
     "settings-audit": ["page=150"],
     "GET /audit": ["action=run.deleted"],
     "ops-activity": ["agent=cfo", "kind=failed_call"],
-    "ops-costs": ["period=month"],
+    "ops-costs": ["period=month", f"since={LONG_AGO}"],
+    "ops-performance": ["period=month", f"since={LONG_AGO}"],
+    "GET /analytics/usage": ["period=month"],
 }
 TOOLS: list[tuple[str, dict[str, Any]]] = [
     ("list_workflows", {}),

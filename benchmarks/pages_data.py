@@ -22,7 +22,7 @@ from apps.core.fields import EncryptedField
 from apps.exports.models import Share
 from apps.knowledge.models import Document, Folder, Subject
 from apps.knowledge.search import keywords, past_runs
-from apps.ops import rollups
+from apps.ops import rollups, tool_days
 from apps.outbox.models import Action, State
 from apps.prompts.models import SavedPrompt
 from apps.runs import services as runs
@@ -62,6 +62,8 @@ def seed(count: int) -> dict[str, Any]:
     while transaction.atomic(digests.make)(world.team.pk, world.member.user_id):
         pass
     rollups.rebuild(world.team)
+    while sums := tool_days.next_sums():
+        tool_days.store(sums)
     values = world.values | {"team": world.team.slug}
     for model in routes.admin_models().values():
         first = model._default_manager.values_list("pk", flat=True).first()

@@ -6,6 +6,6 @@ class OpsConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.budgets.services import after_settle
-        from apps.ops import alerts, rollups, telemetry, tool_use  # noqa: F401  (they register)
+        from apps.ops import alerts, rollups, telemetry, tool_days  # noqa: F401  (they register)
 
         after_settle(rollups.record)

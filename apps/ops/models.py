@@ -78,10 +78,43 @@ class PastToolCall(models.Model):
     created_at = models.DateTimeField()
 
     class Meta:
-        indexes = [models.Index(fields=["team_id", "created_at"], name="past_tool_calls")]
+        indexes = [
+            models.Index(fields=["team_id", "created_at"], name="past_tool_calls"),
+            models.Index(fields=["created_at"], name="past_tool_calls_by_time"),
+        ]
 
     def __str__(self) -> str:
         return self.tool
+
+
+class ToolDay(models.Model):
+    """The calls of one tool by one person's agent, in the 24 hours from `start`."""
+
+    team_id = models.UUIDField()
+    start = models.DateTimeField(db_index=True)
+    person_id = models.UUIDField()
+    agent = models.CharField(max_length=80)
+    tool = models.CharField(max_length=128, blank=True)
+    calls = models.PositiveIntegerField(default=0)
+    errors = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    slowest = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["team_id", "start", "person_id", "agent", "tool"], name="one_tool_day"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.tool
+
+    def add(self, ok: bool, seconds: float) -> None:
+        self.calls += 1
+        self.errors += not ok
+        self.seconds += seconds
+        self.slowest = max(self.slowest, seconds)
 
 
 class Alert(models.Model):
