@@ -60,13 +60,14 @@ install_pdf_support() {
 }
 
 install_test_tools() {
-  have chromium || install_packages "Browser testing" chromium chromium chromium
+  have chromium || have chromium-headless-shell ||
+    install_packages "Browser testing" chromium chromium chromium
 }
 
 # Without these, `./run test` skips the tests that need them, and says so.
 install_everything_for_ci() {
   install_packages "Testing all of it" \
-    "postgresql redis-server dovecot-imapd libreoffice-calc nginx openssl git" \
+    "chromium-headless-shell postgresql redis-server dovecot-imapd libreoffice-calc nginx openssl git" \
     "postgresql-server redis dovecot libreoffice-calc nginx openssl git" \
     "postgresql redis libreoffice nginx"
 }

@@ -16,7 +16,7 @@ PATIENCE_MS = 45_000
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}
 # Preloading copies imported stylesheets inline, which our content security policy refuses.
-AXE = {"resultTypes": ["violations"], "preload": False}
+AXE = {"resultTypes": ["violations"], "preload": False, "selectors": False}
 
 
 @pytest.fixture
@@ -29,8 +29,10 @@ def console_errors():
 
 def launch():
     expect.set_options(timeout=PATIENCE_MS)
+    # The same engine without its windows, which takes far less CPU. CI installs it.
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -120,6 +122,11 @@ def download(page, format):
     with page.expect_download() as started:
         page.get_by_role("link", name=f"Download {format}").click()
     return started.value.path().read_bytes()
+
+
+def keep_axe(page):
+    """Puts axe in each page from now on, so that Chromium compiles it only once."""
+    page.add_init_script(Axe().axe_script)
 
 
 def faults(page):

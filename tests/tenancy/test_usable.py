@@ -45,6 +45,7 @@ def test_no_page_fails_axe_overflows_a_phone_or_logs_an_error(
         (world.owner, addresses(world, public=False)),
     ]
     page.route_web_socket("**", lambda _: None)  # this server has none: tests/browser uses them
+    browser.keep_axe(page)
     faults = {}
     for visitor, paths in visits:
         cookie = {"name": settings.SESSION_COOKIE_NAME, "value": visitor.session}
