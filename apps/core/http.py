@@ -24,6 +24,10 @@ class Reach(Flag):
     PRIVATE = auto()
     ANY = PUBLIC | PRIVATE
 
+    @classmethod
+    def allowing(cls, *, private: bool) -> "Reach":
+        return cls.ANY if private else cls.PUBLIC
+
 
 class OutOfReach(PermissionError):
     """The address is not one that this client may open."""

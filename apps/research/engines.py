@@ -26,7 +26,7 @@ class Engine:
 
     @property
     def reach(self) -> Reach:
-        return Reach.ANY if self.allow_private else Reach.PUBLIC
+        return Reach.allowing(private=self.allow_private)
 
     @property
     def place(self) -> str:

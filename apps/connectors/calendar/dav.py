@@ -85,7 +85,7 @@ class Login:
                 f"The calendar server points to {asked.scheme}://{asked.hostname}. "
                 "If you trust that address, connect with it."
             )
-        allowed = http.Reach.ANY if self.allow_private else http.Reach.PUBLIC
+        allowed = http.Reach.allowing(private=self.allow_private)
         return allowed if asked.scheme == "https" else allowed & http.Reach.PRIVATE
 
     async def _exchange(

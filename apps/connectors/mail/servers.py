@@ -37,7 +37,7 @@ class Server:
     @property
     def _reach(self) -> Reach:
         """No password crosses the internet unencrypted."""
-        allowed = Reach.ANY if self.allow_private else Reach.PUBLIC
+        allowed = Reach.allowing(private=self.allow_private)
         return allowed & Reach.PRIVATE if self.security == Security.NONE else allowed
 
     def explain(self, problem: Exception) -> str:

@@ -27,7 +27,7 @@ class Address:
     @property
     def reach(self) -> Reach:
         """Nothing crosses the internet unencrypted."""
-        allowed = Reach.ANY if self.allow_private else Reach.PUBLIC
+        allowed = Reach.allowing(private=self.allow_private)
         return allowed if self.url.startswith("https:") else allowed & Reach.PRIVATE
 
     def redacted(self, text: str) -> str:
