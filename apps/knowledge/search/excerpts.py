@@ -6,7 +6,7 @@ from apps.knowledge.search import keywords
 
 LEAD, LENGTH = 12, 60  # in pieces
 _PIECE = re.compile(r"(\w+)")
-_MARKDOWN = re.compile(r"(?m)^[#>]+ |\*\*|\\(?=\W)")
+_MARKDOWN = re.compile(r"(?m)^[#>]+ |\*\*|^\*(?=\S)|(?<=\S)\*$|\\(?=\W)")
 _CELL_WALLS = re.compile(r"\|(?:[ |]|:?-{3,}:?)*")
 
 
