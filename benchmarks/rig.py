@@ -115,7 +115,7 @@ async def metered(*pids: int) -> AsyncIterator[Usage]:
             with suppress(psutil.NoSuchProcess):
                 resident = sum(process.memory_info().rss for process in family()) / 1e6
                 usage.peak_megabytes = max(usage.peak_megabytes, resident)
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(2)
 
     before, sampler = cpu(), asyncio.create_task(sample())
     try:

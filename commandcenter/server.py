@@ -4,6 +4,7 @@ import asyncio
 import socket
 import threading
 from collections.abc import Callable
+from queue import LifoQueue
 from typing import Any
 
 from daphne.server import Server  # isort: skip  (it must install Twisted's reactor first)
@@ -17,9 +18,11 @@ from apps.runs.supervisor import Supervisor
 from commandcenter.asgi import application
 from commandcenter.bodies import LimitedFactory
 from commandcenter.sockets import PromptSocket
+from commandcenter.sqlite import base as sqlite
 from commandcenter.startup import warm_up
 
 BACKLOG = 1024
+SPARE_CONNECTIONS = 4
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -34,6 +37,7 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(listener: socket.socket, *, on_ready: Callable[[], None]) -> None:
     """Serve until interrupted."""
     twisted: Any = reactor
+    sqlite.DatabaseWrapper.spares = LifoQueue(SPARE_CONNECTIONS)
 
     def start() -> None:
         daphne.ws_factory.protocol = PromptSocket

@@ -145,7 +145,8 @@ FORM_RENDERER = "apps.web.layout.FormRenderer"
 if DATABASE_URL := env.str("DATABASE_URL", default=""):
     if not DATABASE_URL.startswith(home.POSTGRESQL_SCHEMES):
         raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:secret@host/name.")
-    _database = env.db_url_config(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True}
+    _database = env.db_url_config(DATABASE_URL, engine="commandcenter.postgresql")
+    _database["CONN_HEALTH_CHECKS"] = True
     _database["OPTIONS"] = {
         "pool": {"min_size": 1, "max_size": 16, "timeout": 5, "reconnect_timeout": 4},
         "connect_timeout": 5,
@@ -161,6 +162,7 @@ else:
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
+            "cached_statements": 512,
         },
     }
 DATABASES = {"default": _database}

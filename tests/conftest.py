@@ -1,6 +1,8 @@
+import asyncio
 import gc
 import os
 import threading
+from functools import partial
 
 import pytest
 from django.db import connections
@@ -42,11 +44,14 @@ def django_db_setup(django_db_setup, django_db_blocker):
         connections.close_all()
         everyone.wait(30)  # so that no thread takes two turns
 
+    async def all_hang_up():
+        for crew in (db._writers, db._readers):
+            job = partial(hang_up, threading.Barrier(crew.size))
+            await asyncio.gather(*(crew.do(job) for _ in range(crew.size)))
+
     yield
     with django_db_blocker.unblock():
-        for executor in (db._writers, db._readers):
-            threads = executor._max_workers
-            list(executor.map(hang_up, [threading.Barrier(threads)] * threads))
+        asyncio.run(all_hang_up())
 
 
 def pytest_xdist_auto_num_workers():

@@ -10,7 +10,7 @@ from django.http import Http404
 
 from apps.accounts import audit
 from apps.accounts.models import Membership, TeamOwned, User
-from apps.core import sql
+from apps.core.compiling import compiled
 
 Row = TypeVar("Row", bound=TeamOwned)
 
@@ -35,7 +35,7 @@ def _seats(user_id: UUID) -> QuerySet[Membership]:
     return Membership.objects.filter(user_id=user_id, user__is_active=True)
 
 
-@sql.compiled
+@compiled
 def _seat_in(team_slug: str, user_id: UUID) -> QuerySet[Membership]:
     return _seats(user_id).filter(team__slug=team_slug).select_related("team", "user")
 
@@ -51,8 +51,8 @@ def rows(model: type[Row], member: Membership, *, write: bool = False) -> QueryS
 
 def access(model: type[Row], member: Membership, pk: UUID, *, write: bool = False) -> Row:
     """One row. Someone else's looks the same as a missing one, and the attempt is audited."""
-    row = rows(model, member, write=write).filter(pk=pk).first()
-    return row or deny(model, member, pk)
+    found = rows(model, member, write=write).filter(pk=pk)
+    return next(iter(found), None) or deny(model, member, pk)
 
 
 def deny(model: type[Model], member: Membership, pk: object) -> NoReturn:

@@ -12,6 +12,7 @@ from django.utils import timezone
 from apps.accounts import audit
 from apps.accounts.models import ApiToken, Membership
 from apps.accounts.scoping import access, rows
+from apps.core.compiling import compiled
 
 PREFIX = "cc_"
 LAST_USED_PRECISION = timedelta(minutes=5)
@@ -50,9 +51,14 @@ def revoke(member: Membership, token_id: UUID) -> None:
         token.delete()
 
 
+@compiled
+def _live(hashed: str) -> QuerySet[ApiToken]:
+    live = ApiToken.objects.filter(digest=hashed, member__user__is_active=True)
+    return live.select_related("member__team", "member__user")
+
+
 def authenticate(secret: str) -> Membership | None:
-    live = ApiToken.objects.filter(digest=digest(secret), member__user__is_active=True)
-    token = live.select_related("member__team", "member__user").first()
+    token = next(iter(_live(digest(secret))), None)
     if token is None:
         return None
     now = timezone.now()

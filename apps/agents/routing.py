@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from apps.accounts.models import Team
 from apps.agents.models import Binding
 from apps.agents.registry import Agent, split_model
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.providers.connections import Endpoint, endpoints
 from apps.providers.types import Route, Tier
 
@@ -60,7 +60,7 @@ class Routing:
         return binding
 
 
-@sql.compiled
+@compiled
 def _bindings_of(team_id: UUID) -> QuerySet[Binding]:
     return Binding.objects.filter(team_id=team_id)
 

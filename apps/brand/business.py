@@ -13,7 +13,7 @@ from apps.accounts.scoping import require_admin
 from apps.accounts.services import lock_team
 from apps.brand.models import BusinessProfile
 from apps.brand.profile import Profile
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.core.errors import Invalid
 
 
@@ -40,7 +40,7 @@ def _row_of(team: Team) -> BusinessProfile:
     return next(iter(_rows_of(team.pk)), None) or BusinessProfile(team=team)
 
 
-@sql.compiled
+@compiled
 def _rows_of(team_id: UUID) -> QuerySet[BusinessProfile]:
     return BusinessProfile.objects.filter(team_id=team_id)
 

@@ -16,7 +16,7 @@ from apps.brand import logos
 from apps.brand.business import profile_of
 from apps.brand.models import MAX_CANON, BrandKit
 from apps.brand.types import Brand
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.core.errors import Invalid
 from apps.core.processes import pool
 from apps.files import services as files
@@ -76,7 +76,7 @@ def _kit_of(team: Team) -> BrandKit:
     return next(iter(_kits_of(team.pk)), None) or BrandKit(team=team, name=team.name)
 
 
-@sql.compiled
+@compiled
 def _kits_of(team_id: UUID) -> QuerySet[BrandKit]:
     return BrandKit.objects.filter(team_id=team_id)
 

@@ -97,12 +97,14 @@ async def _tell_of_wait(notice: Notice) -> None:
 
 
 def _queues_of(call: Call) -> list[Queue]:
+    if not _queues:
+        return []
     loop, keys = asyncio.get_running_loop(), [str(call.budget_id), *tallies.keys_of(call)]
     return [queue for key in keys if (queue := _queues.get((loop, key)))]
 
 
 async def _place(call: Call, placed: Hook | None, settled: Hook | None, wary: bool) -> None:
-    placing = asyncio.create_task(db.write(services.place_hold, call, placed, wary))
+    placing = db.write(services.place_hold, call, placed, wary)
     try:
         await asyncio.shield(placing)
     except asyncio.CancelledError:
@@ -114,7 +116,7 @@ async def _place(call: Call, placed: Hook | None, settled: Hook | None, wary: bo
         raise
 
 
-async def _undo(placing: asyncio.Task[None], call: Call, settled: Hook | None) -> None:
+async def _undo(placing: asyncio.Future[None], call: Call, settled: Hook | None) -> None:
     (refusal,) = await asyncio.gather(placing, return_exceptions=True)
     if refusal is None:
         await _settle(call, settled)

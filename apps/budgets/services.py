@@ -6,12 +6,15 @@ from decimal import Decimal
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.budgets import statements, tallies
 from apps.budgets.errors import CapReached, Crowded, NearlySpent, Superseded
 from apps.budgets.limits import Caps, Usage
 from apps.budgets.models import Budget, Call, Scope, WarningGiven
+from apps.core import sql
+from apps.core.compiling import compiled
 from apps.core.errors import Refusal
 
 __all__ = ["CapReached", "Superseded", "open_budget", "raise_cap", "take_over"]
@@ -26,16 +29,23 @@ _after_settle: list[Hook] = []
 
 
 def open_budget(cap: Decimal) -> Budget:
-    return Budget.objects.create(cap=_checked(cap))
+    sql.insert(budget := Budget(cap=_checked(cap)))
+    return budget
+
+
+@compiled
+def _locked(budget_id: UUID) -> QuerySet[Budget]:
+    return Budget.objects.select_for_update().filter(pk=budget_id)
 
 
 @transaction.atomic
 def raise_cap(budget_id: UUID, cap: Decimal) -> None:
-    budget = Budget.objects.select_for_update().get(pk=budget_id)
+    [budget] = _locked(budget_id)
     committed = budget.spent + budget.held
     if _checked(cap) < committed:
         raise Refusal(f"This run has used ${committed:.2f}. Set a cap above that.", code="bad_cap")
-    Budget.objects.filter(pk=budget_id).update(cap=cap)
+    budget.cap = cap
+    sql.update(budget, "cap")
 
 
 def _checked(cap: Decimal) -> Decimal:
@@ -44,7 +54,7 @@ def _checked(cap: Decimal) -> Decimal:
     return cap
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def take_over(budget_id: UUID, epoch: int) -> None:
     """Fence out earlier leases, and charge their holds: the provider may have billed them."""
     if statements.fence(budget_id, epoch):

@@ -1,31 +1,17 @@
 """The writes that every call makes. The ORM spends far longer building them than they take."""
 
 from decimal import Decimal
-from typing import Any
 from uuid import UUID
-
-from django.db.models import Field
 
 from apps.budgets.models import Budget, Call
 from apps.core import sql
-
-Fields = tuple["Field[Any, Any]", ...]
+from apps.core.compiling import instances
 
 OUTCOME = (
     *("status", "error", "cost", "estimated", "first_token_ms", "duration_ms"),
     *(f"{kind}_tokens" for kind in ("input", "cached", "cache_write", "output", "thinking")),
 )
-ALL: Fields = tuple(Call._meta.concrete_fields)
-SETTLED: Fields = tuple(field for field in ALL if field.name in OUTCOME)
 
-OPEN = (
-    f"INSERT INTO {Call._meta.db_table} ({', '.join(field.name for field in ALL)}) "
-    f"VALUES ({', '.join(['%s'] * len(ALL))}) ON CONFLICT (id) DO NOTHING"
-)
-CLOSE = (
-    f"UPDATE {Call._meta.db_table} SET {', '.join(f'{field.name} = %s' for field in SETTLED)} "
-    "WHERE id = %s AND status = 'held'"
-)
 ADD = f"UPDATE {Budget._meta.db_table} SET held = held + %s, spent = spent + %s WHERE id = %s"
 STANDING = ("id", "cap", "spent", "held")
 HOLD = f"{ADD} AND epoch = %s RETURNING {', '.join(STANDING)}"
@@ -41,19 +27,18 @@ def fence(budget_id: UUID, epoch: int) -> bool:
 
 def open_call(call: Call) -> bool:
     """False if it is on record already."""
-    call._state.adding = False
-    return bool(sql.changes(OPEN, sql.saved(call, ALL)))
+    return bool(sql.insert(call, unless_there=True))
 
 
 def close_call(call: Call) -> bool:
     """False if it is settled already."""
-    return bool(sql.changes(CLOSE, [*sql.saved(call, SETTLED), call.pk.hex]))
+    return sql.update(call, *OUTCOME, provided="status = 'held'")
 
 
 def hold(call: Call) -> Budget | None:
     """The budget, locked and with this hold in it, unless a later lease has it."""
     values = [call.held, 0, call.budget_id.hex, call.epoch]
-    return next(iter(sql.instances(Budget, STANDING, HOLD, values)), None)
+    return next(iter(instances(Budget, STANDING, HOLD, values)), None)
 
 
 def add_to_budget(call: Call, *, held: Decimal, spent: Decimal) -> None:

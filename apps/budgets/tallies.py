@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from apps.accounts.models import Team
 from apps.budgets.models import Call, Period, Scope, Tally
-from apps.core import sql
+from apps.core.compiling import instances
 
 # Keys begin with this, so that the widest sort first.
 RANKS = {scope: rank for rank, scope in enumerate(Scope)}
@@ -89,7 +89,7 @@ def add(call: Call, *, held: Decimal, spent: Decimal = Decimal(0)) -> list[Tally
         return []
     values = [value for names in named for value in (*names, str(held), str(spent))]
     statement = ADD.format(rows=", ".join([ROW] * len(named)))
-    rows = sorted(sql.instances(Tally, COLUMNS, statement, values), key=lambda row: row.key)
+    rows = sorted(instances(Tally, COLUMNS, statement, values), key=lambda row: row.key)
     now = timezone.now()
     if lapsed := [row for row in rows if row.ends_at <= now]:
         zone = Team.objects.filter(pk=call.team_id).values_list("time_zone", flat=True).first()

@@ -57,6 +57,8 @@ class Memory:
 
     @classmethod
     def before(cls, message: Message) -> Self:
+        if message.number == 1:
+            return cls()
         conversation = message.conversation
         earlier = conversation.messages.filter(number__lt=message.number)
         turns = pasts(earlier.filter(number__gte=message.number - WINDOW))

@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from apps.accounts.models import PersonOwned
 from apps.chat.notes import Notes
+from apps.core import sql
 from apps.core.fields import EncryptedField
 from apps.runs.models import Run
 
@@ -83,4 +84,4 @@ class Message(PersonOwned):
 
     def note(self, notes: Notes) -> None:
         self.notes_data = notes.model_dump(mode="json", exclude_defaults=True)
-        self.save(update_fields=["notes_data"])
+        sql.update(self, "notes_data")

@@ -70,10 +70,11 @@ def send(
     chosen = _route(member, conversation, text, route)
     if not (is_new or chosen) and (joined := answers.join(member, conversation, text, options)):
         return joined
+    earlier = [] if is_new else conversation.files()
     attached = attachments.listed_in(options.inputs)
-    options = attachments.with_ids(options, [*conversation.files(), *attached])
+    options = attachments.with_ids(options, [*earlier, *attached])
     run = _start(member, text, chosen, options, "" if is_new else str(conversation.pk))
-    if sent_before := Message.objects.filter(run=run).first():
+    if options.idempotency_key and (sent_before := Message.objects.filter(run=run).first()):
         return sent_before
     conversation.title = conversation.title or as_title(text, TITLE_LENGTH)
     conversation.turns += 1

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 from typing import Self
+from uuid import UUID
 
+from django.db.models import QuerySet
 from pydantic import BaseModel
 
 from apps.accounts.models import Membership
@@ -13,6 +15,7 @@ from apps.chat.models import Message
 from apps.chat.notes import JUDGEMENT, Known, Notes
 from apps.chat.reading import Reading, Subject
 from apps.chat.routes import Roster
+from apps.core.compiling import compiled
 from apps.core.errors import Refusal
 from apps.runs.models import Run
 from apps.runs.steps import Material, StepContext
@@ -47,8 +50,7 @@ class Situation:
     @classmethod
     def of(cls, step: StepContext) -> Self:
         inputs, member = step.snapshot.inputs, step.owner()
-        messages = Message.objects.select_related("conversation", "run__budget")
-        message = messages.filter(run_id=str(step.caller.run_id)).first()
+        message = next(iter(_answered_by(step.stream.lease.run_id)), None)
         if message is None:
             raise Refusal("This turn is no longer part of a conversation.", code="no_message")
         roster, memory = Roster.of(member.team), Memory.before(message)
@@ -147,6 +149,11 @@ class Situation:
         }
         materials = [Material(label, text) for label, text in texts.items() if text]
         return [*self.memory.for_triage(self.step), *materials]
+
+
+@compiled
+def _answered_by(run_id: UUID) -> QuerySet[Message]:
+    return Message.objects.select_related("conversation", "run__budget").filter(run_id=run_id)
 
 
 def _resumed(carried: Notes, own: Notes) -> Notes:

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from apps.budgets.errors import CapReached
 from apps.chat import deciding, lanes, reading, routes
 from apps.chat.deciding import Decision
 from apps.chat.models import Message
 from apps.chat.notes import Exchange, Notes, Question
 from apps.chat.situation import Situation
-from apps.core import db
+from apps.core import db, sql
+from apps.core.compiling import compiled
 from apps.core.errors import Refusal
 from apps.runs.models import TRIAGE, Run
 from apps.runs.steps import Output, StepContext, kind
@@ -91,7 +94,12 @@ def _offer(situation: Situation, trouble: str) -> Exchange:
 
 def _record(message: Message, notes: Notes) -> None:
     """Unless the person has since given the message to another run."""
-    if current := Message.objects.filter(pk=message.pk, run=message.run_id).first():
+    for current in _still_given_to(message.run_id, message.pk):
         current.note(notes)
         if routes.is_deliverable(notes.route) and not notes.asking:
-            Run.objects.filter(message=current).update(listed=True)
+            sql.update(Run(pk=current.run_id, listed=True), "listed")
+
+
+@compiled
+def _still_given_to(run_id: UUID | None, message_id: UUID) -> QuerySet[Message]:
+    return Message.objects.filter(pk=message_id, run=run_id)

@@ -1,16 +1,14 @@
 """Database work for coroutines, on threads that belong to no request."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import ParamSpec, TypeVar
 
 from django.db import Error, InterfaceError, OperationalError, connection, transaction
 
-logger = logging.getLogger(__name__)
+from apps.core.crews import Crew
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,32 +20,25 @@ RETRY_SECONDS = 0.25
 PASSING = ("08", "40", "57P", "25P03")
 
 # SQLite has one writer, and a queue here is cheaper than its busy-waiting.
-_writers = ThreadPoolExecutor(1 if connection.vendor == "sqlite" else 2, "db-write")
-_readers = ThreadPoolExecutor(2, "db-read")
+_writers = Crew("db-write", 1 if connection.vendor == "sqlite" else 2)
+_readers = Crew("db-read", 2)
 
 
-async def write(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+def write(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
     """Run `function` in one transaction. It goes through even if the caller is cancelled.
 
     A connection can break after a commit and before its answer, so it may run twice.
     """
-    work = partial(transaction.atomic(function), *args, **kwargs)
-    written = _submit(_writers, work)
-    try:
-        return await asyncio.shield(written)
-    except asyncio.CancelledError:
-        written.add_done_callback(_note_failure)
-        raise
+
+    def work() -> T:
+        with transaction.atomic():
+            return function(*args, **kwargs)
+
+    return _submit(_writers, work)
 
 
-def _note_failure(written: asyncio.Future[T]) -> None:
-    """Usually no fault: the run was taken away, which is also why its caller was cancelled."""
-    if not written.cancelled() and (failure := written.exception()):
-        logger.warning("A write that nobody waited for ended in %s.", type(failure).__name__)
-
-
-async def read(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    return await _submit(_readers, partial(function, *args, **kwargs))
+def read(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+    return _submit(_readers, partial(function, *args, **kwargs))
 
 
 async def aside(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -62,9 +53,8 @@ async def aside(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
     return await asyncio.to_thread(work)
 
 
-def _submit(executor: ThreadPoolExecutor, work: Callable[[], T]) -> asyncio.Future[T]:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    return asyncio.get_running_loop().run_in_executor(executor, _patiently, work, deadline)
+def _submit(crew: Crew, work: Callable[[], T]) -> asyncio.Future[T]:
+    return crew.do(partial(_patiently, work, time.monotonic() + PATIENCE_SECONDS))
 
 
 def _patiently(work: Callable[[], T], deadline: float) -> T:

@@ -7,13 +7,15 @@ from itertools import product
 from typing import Any
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Aggregate, BigIntegerField, Count, F, Min, Q, QuerySet, Sum
 from django.db.models.functions import Cast, Round
 from django.utils import timezone
 
 from apps.accounts.models import Team
 from apps.budgets.models import Call
+from apps.core import sql
+from apps.core.compiling import compiled
 from apps.ops.models import Calendar, Grain, Rollup, Span
 from apps.ops.periods import DAY, EARLIEST, LATEST, Period, day_of, midnight
 from apps.ops.totals import MEASURES, UNITS_A_DOLLAR, Totals
@@ -25,13 +27,10 @@ TABLE = Rollup._meta.db_table
 KEY = ("team_id", "grain", "span", "person", "start", "agent", "provider", "model")
 # The ORM's upsert can replace a value, but not add to it.
 ADD = (
-    f"INSERT INTO {TABLE} ({', '.join(KEY + MEASURES)}) VALUES {{rows}} "
+    f"INSERT INTO {TABLE} ({', '.join(KEY + MEASURES)}) VALUES {{}} "
     f"ON CONFLICT ({', '.join(KEY)}) DO UPDATE SET "
     + ", ".join(f"{name} = {TABLE}.{name} + excluded.{name}" for name in MEASURES)
 )
-ROW = f"({', '.join(['%s'] * len(KEY + MEASURES))})"
-ZONE = f"SELECT time_zone FROM {Calendar._meta.db_table} WHERE team_id = %s"
-ROWS_A_STATEMENT = 500
 UNCOMMITTED = timedelta(hours=1)  # longer than any hold can stay unseen, or two clocks differ
 
 COMPLETED = Q(status=Call.Status.COMPLETED)
@@ -102,13 +101,16 @@ def _by_day(team: Team, start: datetime, end: datetime) -> Iterator[tuple[date, 
         yield day, between(first.created_at, start)
 
 
+@compiled
+def _zone(team_id: UUID) -> "QuerySet[Calendar, str]":
+    calendar = Calendar.objects.select_for_update().filter(pk=team_id)
+    return calendar.values_list("time_zone", flat=True)
+
+
 def _locked_zone(team_id: UUID) -> str:
     """A settling call and a rebuild take turns, so neither misses nor repeats the other's work."""
-    locking = " FOR UPDATE" if connection.features.has_select_for_update else ""
-    with connection.cursor() as cursor:
-        cursor.execute(ZONE + locking, [team_id.hex])
-        if row := cursor.fetchone():
-            return str(row[0])
+    for locked in _zone(team_id):
+        return locked
     zone = Team.objects.filter(pk=team_id).values_list("time_zone", flat=True).first() or "UTC"
     Calendar.objects.bulk_create([Calendar(team_id, zone)], ignore_conflicts=True)
     return _locked_zone(team_id)
@@ -128,8 +130,4 @@ def _cells(day: date, user_id: UUID | None, work: Sequence[str]) -> Iterator[Cel
 
 def _add(team_id: UUID, sums: Mapping[Cell, Totals]) -> None:
     rows = [(team_id.hex, *cell, *totals.values()) for cell, totals in sums.items()]
-    with connection.cursor() as cursor:
-        for at in range(0, len(rows), ROWS_A_STATEMENT):
-            batch = rows[at : at + ROWS_A_STATEMENT]
-            values = [value for row in batch for value in row]
-            cursor.execute(ADD.format(rows=", ".join([ROW] * len(batch))), values)
+    sql.change_each(ADD.format, rows)

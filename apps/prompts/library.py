@@ -17,7 +17,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from apps.accounts.models import Team
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.core.errors import Refusal
 from apps.files.text import decode
 from apps.prompts.frontmatter import MAX_CHARACTERS, InvalidPrompt
@@ -136,7 +136,7 @@ class Folder(Generic[T]):
         return fault
 
 
-@sql.compiled
+@compiled
 def _overrides(team_id: UUID, folder: str) -> "QuerySet[PromptOverride, tuple[str, str, bool]]":
     overrides = PromptOverride.objects.filter(team_id=team_id, folder=folder).order_by("name")
     return overrides.values_list("name", "text", "custom")

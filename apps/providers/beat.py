@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 BEAT_SECONDS = 0.1
 # Beyond so many open streams, fewer and larger batches leave time for the runs themselves.
-STREAMS_A_BEAT = 500
+STREAMS_A_BEAT = 800
 
 
 class Beat:
@@ -36,7 +36,7 @@ class Beat:
             del self._readings[reading]
 
     def _next(self) -> asyncio.TimerHandle:
-        interval = BEAT_SECONDS * (1 + len(self._readings) // STREAMS_A_BEAT)
+        interval = BEAT_SECONDS * max(1, len(self._readings) / STREAMS_A_BEAT)
         return asyncio.get_running_loop().call_later(interval, self._strike)
 
     def _strike(self) -> None:
@@ -53,8 +53,8 @@ class _Reading:
         self._body, self._take, self._patience = response.content, take, patience
         self._heard_at = time.monotonic()
         self._failure: Exception | None = None
-        if response.connection and response.connection.protocol:
-            response.connection.protocol.read_timeout = None  # it sets a timer for each delta
+        if response.connection and (protocol := response.connection.protocol) is not None:
+            protocol.read_timeout = None  # it sets a timer for each delta
 
     def catch_up(self, now: float) -> None:
         if self._failure or self._body.exception() or self._body.is_eof():

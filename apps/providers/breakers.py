@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from apps.budgets.models import Call
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.providers.errors import OF_THE_KEY, OUTAGES
 from apps.providers.models import Breaker
 
@@ -90,7 +90,7 @@ class Circuit:
         return self.row.filter(retry_at__isnull=False).annotate(now=Now())
 
 
-@sql.compiled
+@compiled
 def _is_tripped(circuit: Circuit) -> "QuerySet[Breaker, tuple[Any, ...]]":
     return circuit.row.exclude(retry_at=None).values_list("pk")
 

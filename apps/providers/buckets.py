@@ -4,15 +4,13 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Greatest, Now
-from django.db.models.sql import UpdateQuery
 
-from apps.core import sql
+from apps.core.compiling import compiled_update
 from apps.providers.models import Bucket, Ticket
 
 BURST = timedelta(seconds=5)  # a full bucket holds this long's worth of tokens
@@ -33,20 +31,16 @@ class Want:
 
 def take(key: str, interval: timedelta) -> bool:
     """Take a token in one statement, unless there is none or others are waiting for it."""
-    if sql.changes(*_taking(key, interval)):
+    if _take(key, interval):
         return True
     Bucket.objects.get_or_create(key=key)
-    return bool(sql.changes(*_taking(key, interval)))
+    return bool(_take(key, interval))
 
 
-@lru_cache(maxsize=1024)
-def _taking(key: str, interval: timedelta) -> tuple[str, Any]:
-    """Every call runs this, and compiling it costs many times more than running it."""
+@compiled_update
+def _take(key: str, interval: timedelta) -> tuple[QuerySet[Bucket], dict[str, Any]]:
     ready = Q(full_at__lte=Now() + BURST, paused_until__lte=Now(), queued_until__lte=Now())
-    update = UpdateQuery(Bucket)
-    update.add_q(ready & Q(key=key))
-    update.add_update_values({"full_at": Greatest("full_at", Now()) + interval})
-    return update.sql_with_params()
+    return Bucket.objects.filter(ready, key=key), {"full_at": Greatest("full_at", Now()) + interval}
 
 
 def pause(key: str, seconds: float) -> None:

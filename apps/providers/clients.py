@@ -2,14 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic_core import from_json, to_json
 
@@ -26,8 +26,11 @@ SDKS = {"messages": "anthropic", "responses": "openai", "chat": "openai"}
 CONNECT_SECONDS = 10.0
 STALL_SECONDS = 180.0  # a model may think in silence
 LOCAL_STALL_SECONDS = 600.0  # a local one may also have to load, and reads slowly
+SHARED_SECONDS = 0.5
 MAX_EVENT_BYTES = 8_000_000
 KEY = re.compile(r"[!-~]{0,1000}")
+
+T = TypeVar("T")
 
 _loaded: set[str] = set()
 
@@ -175,12 +178,21 @@ class Pool:
     def __init__(self) -> None:
         self._sessions: dict[http.Reach, ClientSession] = {}
         self._beat = Beat()
+        self._shared: dict[Hashable, asyncio.Future[Any]] = {}
         self.client = lru_cache(maxsize=256)(self._new_client)
 
     def _new_client(self, endpoint: Endpoint) -> Client:
         if endpoint.reach not in self._sessions:
             self._sessions[endpoint.reach] = http.session(endpoint.reach)
         return Client(endpoint, self._sessions[endpoint.reach], self._beat)
+
+    def shared(self, name: Hashable, fetch: Callable[[], asyncio.Future[T]]) -> Awaitable[T]:
+        """Whoever asks by this name within a moment gets the same answer."""
+        if name not in self._shared:
+            self._shared[name] = fetch()
+            asyncio.get_running_loop().call_later(SHARED_SECONDS, self._shared.pop, name)
+        answer: asyncio.Future[T] = self._shared[name]
+        return asyncio.shield(answer)
 
     async def aclose(self) -> None:
         for session in self._sessions.values():

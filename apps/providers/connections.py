@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from apps.accounts.models import Team
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.core.errors import Refusal
 from apps.core.http import Reach
 from apps.providers.catalog import PRESETS, Choice, Preset
@@ -135,24 +135,25 @@ def _number(variable: str, least: int, most: int) -> int | None:
     return int(text) if text else None
 
 
-@sql.compiled
+@compiled
 def _rows_of(team_id: UUID) -> QuerySet[Connection]:
     return Connection.objects.filter(team_id=team_id)
 
 
 def endpoints(team: Team) -> dict[str, Endpoint]:
     """Every provider that the team can use, in order of preference, in one query."""
-    own = {row.provider: Endpoint.of(row) for row in _rows_of(team.pk)}
-    found = (own.get(preset.id) or from_environment(preset) for preset in PRESETS.values())
+    stored = {row.provider: Endpoint.of(row) for row in _rows_of(team.pk)}
+    found = (stored.get(preset.id) or from_environment(preset) for preset in PRESETS.values())
     return {endpoint.provider: endpoint for endpoint in found if endpoint}
+
+
+def own(team_id: UUID, provider: str) -> Endpoint | None:
+    return next((Endpoint.of(row) for row in _rows_of(team_id) if row.provider == provider), None)
 
 
 def endpoint_of(team_id: UUID, provider: str) -> Endpoint:
     preset = preset_named(provider)
-    for row in _rows_of(team_id):
-        if row.provider == provider:
-            return Endpoint.of(row)
-    if endpoint := from_environment(preset):
+    if endpoint := own(team_id, provider) or from_environment(preset):
         return endpoint
     raise Fault("not_connected").explained(provider=preset.label, model="", place=SETTINGS)
 

@@ -96,7 +96,7 @@ class Request:
     streamed: bool = False
 
     async def through(self, route: Route, prompt: Prompt, given: Endpoint | None = None) -> Answer:
-        endpoint, tariff = await db.read(self._look_up, route, given)
+        endpoint, tariff = await self._terms(route, given)
         await clients.loaded(endpoint.preset.protocol)
         try:
             pictures.check(prompt, route)
@@ -106,6 +106,13 @@ class Request:
             return await self._within_means(prompt, line)
         except Fault as fault:
             raise endpoint.explain(fault, route.model) from None
+
+    async def _terms(self, route: Route, given: Endpoint | None) -> tuple[Endpoint, pricing.Tariff]:
+        """The calls that a run begins together look up their key and price once."""
+        look_up, caller = partial(db.read, self._look_up, route, given), self.caller
+        if given or not caller.run_id:
+            return await look_up()
+        return await self.pool.shared((caller.run_id, caller.epoch, route), look_up)
 
     def _look_up(self, route: Route, given: Endpoint | None) -> tuple[Endpoint, pricing.Tariff]:
         endpoint = given or connections.endpoint_of(self.caller.team_id, route.provider)

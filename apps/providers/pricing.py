@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from apps.budgets.models import DOLLAR_PLACES
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.providers.connections import Endpoint
 from apps.providers.errors import Fault
 from apps.providers.models import Price
@@ -63,7 +63,7 @@ def dollars(millionths: Decimal) -> Decimal:
     return (millionths / MILLION).quantize(SMALLEST, ROUND_UP)
 
 
-@sql.compiled
+@compiled
 def _overrides(provider: str, model: str) -> "QuerySet[Price, tuple[Any, ...]]":
     prices = Price.objects.filter(provider=provider, model=model)
     return prices.values_list("input", "output", "cache_read", "cache_write")

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.budgets import services as budgets
+from apps.core import sql
+from apps.core.compiling import compiled
 from apps.core.errors import Invalid, Refusal
 from apps.runs import dispatch, events, quotes, transitions
 from apps.runs.events import Type
@@ -34,24 +38,31 @@ def create(
 
 @transaction.atomic
 def _store(run: Run, cap: Decimal | None, kept: list[Step], wait: Outcome | None) -> None:
-    if Run.objects.filter(team_id=run.team_id, status__in=ACTIVE).count() >= MAX_ACTIVE_RUNS:
+    if _active_run(run.team_id, MAX_ACTIVE_RUNS):
         message = f"Your team has {MAX_ACTIVE_RUNS:,} runs under way. Wait for some to finish."
         raise Refusal(message, code="too_many_runs", status=429)
     recipe = run.snapshot.recipe
     run.budget = budgets.open_budget(checked_cap(recipe.max_cost if cap is None else cap))
-    run.save(force_insert=True)
+    sql.insert(run)
     events.append(run, Type.TASK_STARTED, taskId=str(run.pk), recipe=recipe.id)
     events.append(run, Type.PLAN_CREATED, **run.snapshot.outline())
     steps = {step.key: step for step in Step.planned(run, recipe)}
     called = list(ToolRecord.objects.filter(run_id=kept[0].run_id).exclude(ok=None)) if kept else []
     for original in kept:
         _keep(run, steps[original.key], original, [c for c in called if c.step == original.key])
-    Step.objects.bulk_create(steps.values())
+    sql.insert(*steps.values())
     if wait:
         transitions.conclude(run, wait)
     else:
         dispatch.wake(run.pk)
-    run.save(update_fields=["last_event", *OUTCOME_FIELDS])
+    sql.update(run, "last_event", *OUTCOME_FIELDS)
+
+
+@compiled
+def _active_run(team_id: UUID, number: int) -> "QuerySet[Run, UUID]":
+    """The team's run of this number, counting from one, if so many are under way."""
+    active = Run.objects.filter(team_id=team_id, status__in=ACTIVE)
+    return active.values_list("pk", flat=True)[number - 1 : number]
 
 
 def _keep(run: Run, step: Step, original: Step, called: list[ToolRecord]) -> None:

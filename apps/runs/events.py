@@ -7,7 +7,8 @@ from uuid import UUID
 
 from django.db import transaction
 
-from apps.runs import live, statements
+from apps.core import sql
+from apps.runs import live
 from apps.runs.models import Event, Run
 
 
@@ -39,7 +40,7 @@ ENDS_A_STREAM = {Type.TASK_WAITING, Type.TASK_COMPLETED, Type.TASK_FAILED, Type.
 def append(run: Run, type: Type, **data: Any) -> None:
     """Log an event, and tell viewers once it is committed. The caller saves `run.last_event`."""
     run.last_event += 1
-    statements.log(Event(run_id=run.pk, number=run.last_event, type=type.value, data=data))
+    sql.insert(Event(run_id=run.pk, number=run.last_event, type=type.value, data=data))
     message = {"number": run.last_event, "type": type.value, "data": data}
     transaction.on_commit(partial(live.publish, run.pk, [message]))
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Subquery
+from django.db.models import QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from apps.budgets.models import Call
+from apps.core.compiling import compiled
 from apps.providers import window
 from apps.providers.catalog import THINKING_ROOM
 from apps.providers.types import Route, Usage
@@ -65,8 +66,8 @@ class Expected:
 def past_calls(team_id: UUID, agents: frozenset[str]) -> list[Past]:
     """A few more calls hardly move a full sample, so a burst of starts shares one."""
     sample = _recent_sample(team_id, agents, time.monotonic() // REUSE_SECONDS)
-    if len(sample) < SAMPLE:
-        sample[:] = _sample(team_id, agents)
+    if agents and len(sample) < SAMPLE:
+        sample[:] = (Past(*row) for row in _sample(team_id, agents, SAMPLE, SEARCHED))
     return list(sample)
 
 
@@ -75,16 +76,19 @@ def _recent_sample(team_id: UUID, agents: frozenset[str], period: float) -> list
     return []
 
 
-def _sample(team_id: UUID, agents: frozenset[str]) -> list[Past]:
+@compiled
+def _sample(
+    team_id: UUID, agents: frozenset[str], size: int, searched: int
+) -> "QuerySet[Call, tuple[Any, ...]]":
     calls = Call.objects.filter(team_id=team_id).order_by("-created_at")
-    oldest = Subquery(calls.values("created_at")[SEARCHED : SEARCHED + 1])
+    oldest = Subquery(calls.values("created_at")[searched : searched + 1])
     usable = calls.filter(
         created_at__gt=Coalesce(oldest, LONG_AGO),
         agent__in=agents,
         status=Call.Status.COMPLETED,
         duration_ms__isnull=False,
     )
-    return [Past(*row) for row in usable.values_list(*Past._fields)[:SAMPLE]]
+    return usable.values_list(*Past._fields)[:size]
 
 
 class Forecast:

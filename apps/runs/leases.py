@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Window
@@ -12,6 +13,7 @@ from django.db.models.functions import Now, RowNumber
 from apps.accounts.models import Membership
 from apps.budgets import services as budgets
 from apps.core import sql
+from apps.core.compiling import compiled, compiled_update, instances
 from apps.runs.models import ACTIVE, Run, Status
 
 LEASE = timedelta(seconds=15)
@@ -47,29 +49,49 @@ class Lease:
 
 def lock(*conditions: Q, **filters: object) -> Run | None:
     """The run, without its large fields, locked until the transaction ends."""
-    runs = Run.objects.select_for_update().defer("brief", "snapshot_data", "error")
-    return next(iter(runs.filter(*conditions, **filters)), None)
+    return next(iter(_locked().filter(*conditions, **filters)), None)
+
+
+def _locked() -> QuerySet[Run]:
+    return Run.objects.select_for_update().defer("brief", "snapshot_data", "error")
+
+
+@compiled
+def claimable(run_id: UUID) -> QuerySet[Run]:
+    return _locked().filter(CLAIMABLE, pk=run_id)
+
+
+@compiled
+def held_by(run_id: UUID, epoch: int) -> QuerySet[Run]:
+    return _locked().filter(pk=run_id, epoch=epoch)
 
 
 @contextmanager
 def fenced(lease: Lease, *changed: str) -> Iterator[Run]:
     """Lock the run for the lease's holder, then save its event count and the named fields."""
-    found = sql.instances(Run, FENCED, FENCE, [lease.run_id.hex, lease.epoch])
+    found = instances(Run, FENCED, FENCE, [lease.run_id.hex, lease.epoch])
     if not found:
         raise LeaseLost
     run, last_event = found[0], found[0].last_event
     run.last_event -= 1
     yield run
-    if changed or run.last_event != last_event:
+    if changed:
         run.save(update_fields=["last_event", *changed])
+    elif run.last_event != last_event:
+        sql.update(run, "last_event")
 
 
 def take(run: Run) -> Lease:
     """Take a locked run from whoever held it, and charge the calls that they left open."""
     run.epoch += 1
-    Run.objects.filter(pk=run.pk).update(epoch=run.epoch, lease_until=Now() + LEASE)
+    _lease_out(run.pk, run.epoch, LEASE)
     budgets.take_over(run.budget_id, run.epoch)
     return Lease(run.pk, run.epoch)
+
+
+@compiled_update
+def _lease_out(run_id: UUID, epoch: int, term: timedelta) -> tuple[QuerySet[Run], dict[str, Any]]:
+    return Run.objects.filter(pk=run_id), {"epoch": epoch, "lease_until": Now() + term}
 
 
 def renew(leases: Collection[Lease]) -> set[Lease]:
@@ -92,13 +114,13 @@ def unattended(limit: int) -> list[UUID]:
     return list(runs.values_list("pk", flat=True)[:limit])
 
 
-@sql.compiled
+@compiled
 def abandoned() -> "QuerySet[Run, UUID]":
     """Runs that have ended, but whose holder died before it could let go."""
     return Run.objects.filter(LAPSED).exclude(CLAIMABLE).values_list("pk", flat=True)
 
 
-@sql.compiled
+@compiled
 def ownerless() -> "QuerySet[Run, UUID]":
     """Runs under way for someone who has left the team, or whose account is switched off."""
     return Run.objects.filter(OWNERLESS).values_list("pk", flat=True)

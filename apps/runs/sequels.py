@@ -3,11 +3,15 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from uuid import UUID
 
+from django.db.models import QuerySet
 from pydantic import JsonValue
 
 from apps.agents.cast import members_for
 from apps.budgets import services as budgets
+from apps.core import sql
+from apps.core.compiling import compiled
 from apps.core.errors import Refusal
 from apps.runs import events, quotes
 from apps.runs.events import Type
@@ -48,8 +52,9 @@ RESCUES: dict[str, Callable[[Run, str, str], Sequel | None]] = {}
 
 def append(run: Run, sequel: Sequel, *backstage: str) -> None:
     """Extend a locked run, moving the named steps backstage. The caller saves `run.last_event`."""
-    if unread := run.get_deferred_fields() & {"brief", "snapshot_data"}:
-        run.refresh_from_db(fields=unread)  # in one query
+    if run.get_deferred_fields() >= {"brief", "snapshot_data"}:
+        [stored] = _with_team(run.pk)
+        run.brief, run.snapshot_data, run.team = stored.brief, stored.snapshot_data, stored.team
     before = run.snapshot
     inputs = {**before.inputs, **sequel.inputs}
     if sequel.approve_plan:
@@ -65,13 +70,18 @@ def append(run: Run, sequel: Sequel, *backstage: str) -> None:
     run.brief = sequel.brief or run.brief
     run.snapshot = quotes.quoted(run, snapshot, done={step.key for step in before.recipe.steps})
     run.recipe, run.snapshot_data = recipe.id, run.snapshot.model_dump(mode="json")
-    run.save(update_fields=["recipe", "snapshot_data", "brief"])
-    Step.objects.bulk_create(Step.planned(run, recipe)[len(before.recipe.steps) :])
+    sql.update(run, "recipe", "snapshot_data", "brief")
+    sql.insert(*Step.planned(run, recipe)[len(before.recipe.steps) :])
     if sequel.cap is not None:
         budgets.raise_cap(run.budget_id, sequel.cap)
     if sequel.routed is not None:
         events.append(run, Type.ROUTED, **sequel.routed)
     events.append(run, Type.PLAN_CREATED, **run.snapshot.outline())
+
+
+@compiled
+def _with_team(run_id: UUID) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run_id).select_related("team")
 
 
 def _joined(before: Recipe, backstage: set[str], added: Recipe, after: Collection[str]) -> Recipe:

@@ -4,15 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
+from django.db import connection
+
 from apps.budgets.models import Budget
 from apps.core import sql
-from apps.runs.models import Event, Step
+from apps.runs.models import Step
 
-EVENT_FIELDS = tuple(Event._meta.concrete_fields)
-LOG = (
-    f"INSERT INTO {Event._meta.db_table} ({', '.join(str(f.column) for f in EVENT_FIELDS)}) "
-    f"VALUES ({', '.join(['%s'] * len(EVENT_FIELDS))})"
-)
 CHANGE = f"UPDATE {Step._meta.db_table} SET {{}} WHERE run_id = %s AND key = %s"
 IF_OPEN = " AND status = 'running'"
 DRAFT = CHANGE.format("text = %s") + f"{IF_OPEN} AND attempt = %s"
@@ -21,10 +18,6 @@ OPEN = (
     f"WHERE run_id = %s{IF_OPEN} ORDER BY position"
 )
 SPENT = f"SELECT round(spent, 10) FROM {Budget._meta.db_table} WHERE id = %s"
-
-
-def log(event: Event) -> None:
-    sql.changes(LOG, sql.saved(event, EVENT_FIELDS))
 
 
 def change_step(run_id: UUID, key: str, *, if_open: bool = False, **values: Any) -> bool:
@@ -39,7 +32,8 @@ def save_drafts(drafts: Iterable[tuple[UUID, str, int, str]]) -> None:
         (_stored(run_id, key, "text", text), run_id.hex, key, attempt)
         for run_id, key, attempt, text in drafts
     ]
-    sql.for_each(DRAFT, values)
+    with connection.cursor() as cursor:
+        cursor.executemany(DRAFT, values)
 
 
 def open_steps(run_id: UUID) -> list[tuple[str, str, int]]:

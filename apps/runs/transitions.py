@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from apps.budgets import services as budgets
 from apps.budgets.limits import Usage
+from apps.core import sql
+from apps.core.compiling import compiled
 from apps.runs import dispatch, events, leases, quotes, search, sequels, statements
 from apps.runs.events import Type
 from apps.runs.leases import Lease, fenced
@@ -69,7 +71,7 @@ class Output:
 
 def claim(run_id: UUID) -> Claim | None:
     """Take a run that nobody holds. A second wake-up for the same run finds nothing to take."""
-    run = leases.lock(leases.CLAIMABLE, pk=run_id)
+    run = next(iter(leases.claimable(run_id)), None)
     if run is None:
         return None
     lease = leases.take(run)
@@ -80,16 +82,30 @@ def claim(run_id: UUID) -> Claim | None:
         return None
     stop_open_steps(run)
     run.status = Status.RUNNING
-    run.save(update_fields=["last_event", "status"])
+    sql.update(run, "last_event", "status")
     return claimed(lease)
 
 
 def claimed(lease: Lease) -> Claim:
     """The run as it is stored, for its holder to work from."""
-    run = Run.objects.filter(pk=lease.run_id, epoch=lease.epoch, status=Status.RUNNING).first()
-    if run is None:
-        raise leases.LeaseLost
-    return Claim(lease, run, list(run.steps.all()))
+    for run in _running(lease.run_id, lease.epoch):
+        return Claim(lease, run, _steps(run.pk))
+    raise leases.LeaseLost
+
+
+@compiled
+def _running(run_id: UUID, epoch: int) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run_id, epoch=epoch, status=Status.RUNNING)
+
+
+@compiled
+def _steps(run_id: UUID) -> QuerySet[Step]:
+    return Step.objects.filter(run_id=run_id)
+
+
+@compiled
+def _unfinished(run_id: UUID) -> "QuerySet[Step, str]":
+    return Step.objects.filter(run_id=run_id).exclude(status__in=DONE).values_list("key", flat=True)
 
 
 def _count_crash(run: Run) -> int:
@@ -135,7 +151,7 @@ def complete_step(
             return
         if output.title and not run.renamed:
             run.title = search.as_title(output.title, TITLE_LENGTH)
-            run.save(update_fields=["title"])
+            sql.update(run, "title")
         cost = statements.spent(run.budget_id)
         details = {"length": len(output.text), "cost": cost, "title": run.title}
         details |= {"thinking": thinking} if thinking else {}
@@ -195,7 +211,7 @@ def _change_course(run: Run, sequel: Sequel) -> None:
 def finish(lease: Lease, outcome: Outcome) -> None:
     with fenced(lease, *OUTCOME_FIELDS) as run:
         if outcome.status == Status.COMPLETED:
-            if Step.objects.filter(run_id=run.pk).exclude(status__in=DONE).exists():
+            if _unfinished(run.pk):
                 raise RuntimeError("A run completes only when every step is stored.")
             search.index(run)
         conclude(run, outcome)
@@ -203,7 +219,7 @@ def finish(lease: Lease, outcome: Outcome) -> None:
 
 def release(lease: Lease) -> None:
     """Let go of a run. If it has more to do, it is queued for whoever takes it next."""
-    run = leases.lock(pk=lease.run_id, epoch=lease.epoch)
+    run = next(iter(leases.held_by(lease.run_id, lease.epoch)), None)
     if run is None:
         return
     budgets.take_over(run.budget_id, run.epoch + 1)
@@ -212,7 +228,7 @@ def release(lease: Lease) -> None:
         run.status = Status.QUEUED
         dispatch.wake(run.pk)
     run.lease_until = None
-    run.save(update_fields=["last_event", "status", "lease_until"])
+    sql.update(run, "last_event", "status", "lease_until")
 
 
 def release_abandoned(run_id: UUID) -> None:

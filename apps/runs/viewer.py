@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from uuid import UUID
 
 from apps.core import db, sql
+from apps.core.compiling import instances
 from apps.core.errors import Refusal
 from apps.runs import live
 from apps.runs.events import ENDS_A_STEP, ENDS_A_STREAM, Type
@@ -48,6 +49,9 @@ class Cursor:
         places = (f"~{key}.{attempt}.{offset}" for key, (attempt, offset) in self.places.items())
         return f"{self.event}{''.join(places)}"
 
+    def copy(self) -> "Cursor":
+        return Cursor(self.event, self.places.copy())
+
     @classmethod
     def parse(cls, text: str) -> Self:
         if not CURSOR.fullmatch(text or "0"):
@@ -59,8 +63,12 @@ class Cursor:
 class Frame(NamedTuple):
     type: str
     data: dict[str, Any]
-    # Resumes just after this frame, through `Cursor.parse`.
-    id: str
+    after: Cursor
+
+    @property
+    def id(self) -> str:
+        """Resumes just after this frame, through `Cursor.parse`."""
+        return str(self.after)
 
 
 @dataclass(frozen=True)
@@ -73,8 +81,8 @@ class Stored:
 
 def _read(run_id: UUID, after: int) -> Stored:
     # In this order, each step's text is at least as new as the events that speak of it.
-    events = sql.instances(Event, EVENT_COLUMNS, EVENTS, [run_id.hex, after])
-    steps = {step.key: step for step in sql.instances(Step, STEP_COLUMNS, STEPS, [run_id.hex])}
+    events = instances(Event, EVENT_COLUMNS, EVENTS, [run_id.hex, after])
+    steps = {step.key: step for step in instances(Step, STEP_COLUMNS, STEPS, [run_id.hex])}
     last = events[-1].number if events else after
     standing = sql.rows(STANDING, [run_id.hex])
     going_on = any(status in ACTIVE or logged > last for status, logged in standing)
@@ -137,7 +145,7 @@ class Reader:
             self.cursor.places[data["step"]] = Place(data["attempt"], 0)
         elif type in ENDS_A_STEP or type == Type.AGENT_SKIPPED:
             self.cursor.places.pop(data["step"], None)
-        self._frames.append(Frame(type, data, str(self.cursor)))
+        self._frames.append(Frame(type, data, self.cursor.copy()))
 
     def _batch(self, batch: live.Message) -> None:
         place = self._place_of(batch)
@@ -156,7 +164,7 @@ class Reader:
             attempt, offset = self.cursor.places[key]
             self.cursor.places[key] = Place(attempt, offset + len(text))
             data = {"step": key, "agent": self._steps[key].agent, "attempt": attempt, "text": text}
-            self._frames.append(Frame(Type.AGENT_TOKEN.value, data, str(self.cursor)))
+            self._frames.append(Frame(Type.AGENT_TOKEN.value, data, self.cursor.copy()))
 
 
 async def follow(run_id: UUID, cursor: Cursor | None = None) -> AsyncGenerator[list[Frame]]:

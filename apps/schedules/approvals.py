@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.dispatch import receiver
 
 from apps.accounts.models import AuditEntry, Membership
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.outbox import services as outbox
 from apps.runs.models import Run
 from apps.schedules.models import Schedule
@@ -29,7 +29,7 @@ def digest_now(schedule: Schedule, *, lock: bool = False) -> str:
     return _digest(schedule, rows[0].source if rows else "")
 
 
-@sql.compiled
+@compiled
 def _workflow(team_id: UUID, slug: str, lock: bool) -> QuerySet[Workflow]:
     rows = Workflow.objects.filter(team=team_id, slug=slug)
     return rows.select_for_update(no_key=True) if lock else rows
@@ -54,7 +54,7 @@ def _last_steered(schedule: Schedule) -> str:
     return str(max(changes)[1]) if changes else ""
 
 
-@sql.compiled
+@compiled
 def _steered(team_id: UUID, but_by: UUID) -> QuerySet[AuditEntry, tuple[datetime, UUID]]:
     """In no order, or SQLite would walk the team's whole log to find these few."""
     changes = AuditEntry.objects.filter(team=team_id, action__in=STEERING)

@@ -78,6 +78,8 @@ _CLAIMS = {
         Deed.OTHER, _THING, _foreign("bestellt|bezahlt", "commandé|publié", "pagado|publicado")
     ),
 }
+# Most sentences have none of these, and are spared the patterns above.
+_IN_EVERY_CLAIM = re.compile(rf"\b(?:(?:i|we|ich|j'ai|he)\b|{_DONE})")
 _QUOTED = re.compile(
     r"\"[^\"]{1,600}\"|“[^“”]{1,600}”|„[^„“]{1,600}“|«[^«»]{1,600}»|‘[^‘]{1,600}’(?!\w)"
 )
@@ -161,7 +163,7 @@ def _sentences(text: str) -> Iterator[str]:
 
 def _claim(sentence: str) -> Claim | None:
     plain = sentence.replace("’", "'")
-    if plain.endswith("?"):
+    if plain.endswith("?") or not _IN_EVERY_CLAIM.search(plain.lower()):
         return None
     for deed, pattern in _CLAIMS.items():
         if found := pattern.search(plain):

@@ -1,5 +1,4 @@
 import asyncio
-import json
 from collections.abc import Mapping
 from contextlib import aclosing, suppress
 from typing import Any
@@ -10,6 +9,7 @@ from django.conf import settings
 from django.contrib import auth
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import Http404, HttpRequest, QueryDict
+from pydantic_core import to_json
 
 from apps.accounts import scoping
 from apps.accounts.models import Membership
@@ -61,7 +61,7 @@ class RunConsumer(AsyncWebsocketConsumer):
         await self._send_updates([{"ended": True}])
 
     async def _send_updates(self, updates: list[Update]) -> None:
-        await self.send(json.dumps(updates))
+        await self.base_send({"type": "websocket.send", "text": to_json(updates).decode()})
 
     def _still_allowed(self) -> bool:
         with suppress(Http404):

@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
+from uuid import UUID
 
+from django.db.models import QuerySet
+
+from apps.core.compiling import compiled
 from apps.runs.events import Type
 from apps.runs.models import Event, Run, StepStatus
 from apps.runs.recipes import StepSpec
@@ -66,6 +70,11 @@ class Round:
     steps: list[StepState]
 
 
+@compiled
+def _events(run_id: UUID, up_to: int) -> QuerySet[Event]:
+    return Event.objects.filter(run_id=run_id, number__lte=up_to)
+
+
 class Timeline:
     def __init__(self, run: Run) -> None:
         self.recipe = run.snapshot.recipe
@@ -79,7 +88,7 @@ class Timeline:
     @classmethod
     def replayed(cls, run: Run, up_to: int) -> Self:
         timeline = cls(run)
-        for event in Event.objects.filter(run_id=run.pk, number__lte=up_to):
+        for event in _events(run.pk, up_to):
             timeline.apply(event.type, event.data)
         timeline.outgrown = False
         return timeline

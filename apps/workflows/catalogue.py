@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from apps.accounts.models import Membership, Team
 from apps.agents.registry import agents_of
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.core.errors import Refusal
 from apps.runs import recipes
 from apps.runs.recipes import InvalidRecipe, Recipe
@@ -99,7 +99,7 @@ def _everything(team: Team, agents: Collection[str], only: str | None = None) ->
     return {id: _entry(id, texts[id], rows.get(id), tuple(agents)) for id in wanted}
 
 
-@sql.compiled
+@compiled
 def _own(team_id: UUID) -> QuerySet[Workflow]:
     return Workflow.objects.filter(team_id=team_id).order_by("slug")
 

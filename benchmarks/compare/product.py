@@ -37,9 +37,9 @@ class Product(Side):
         path = f"/t/{rig.TEAM}/runs/{task['taskId']}/live/"
         # The socket also ends when the run gains steps. Like the page, this connects again.
         while True:
-            after = viewer.last_event
-            async with self.client.ws_connect(path, params={"after": after}) as socket:
-                if await viewer.watch(socket) and viewer.last_event == after:
+            async with self.client.ws_connect(path, params={"after": viewer.last_event}) as socket:
+                await viewer.watch(socket)
+                if viewer.saw_the_end:
                     return viewer
 
     async def completed(self) -> int:

@@ -18,24 +18,24 @@ class Viewer:
     started: float = field(default_factory=time.monotonic)
     seconds: float = 0
     last_event: int = 0
+    saw_the_end: bool = False
     # For each stamp, the seconds from the provider to its first sight here.
     delays: dict[str, float] = field(default_factory=dict)
     seen: set[tuple[str, str]] = field(default_factory=set)
     _tails: dict[str, str] = field(default_factory=lambda: defaultdict(str))
 
-    async def watch(self, socket: aiohttp.ClientWebSocketResponse) -> bool:
-        """Read until the socket closes. Says whether it ended by saying so."""
-        updates = []
+    async def watch(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+        """Read until the socket closes."""
         async for message in socket:
             now, updates = time.monotonic(), json.loads(message.data)
             for update in updates:
                 if update != ENDED:
                     self._take(update, now)
-        return updates == [ENDED]
 
     def _take(self, update: dict[str, Any], now: float) -> None:
         self.seconds = now - self.started
         self.last_event = update.get("event", self.last_event)
+        self.saw_the_end = "cost" in update and "step" not in update
         if step := update.get("step"):
             text = update.get("html", self._tails[step]) + update.get("text", "")
             self._tails[step] = text[1 - len(stamps.BLANK) :]

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from apps.budgets.models import Budget
-from apps.core import sql
+from apps.core.compiling import compiled, instances
 
 pytestmark = pytest.mark.django_db
 
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.django_db
 def test_a_compiled_query_is_built_once_and_reads_afresh_what_the_orm_would():
     built = []
 
-    @sql.compiled
+    @compiled
     def above(cap):
         built.append(cap)
         return Budget.objects.filter(cap__gt=cap).order_by("cap")
@@ -29,7 +29,7 @@ def test_a_statements_columns_reach_their_fields_in_any_order():
     budget = Budget.objects.create(cap=Decimal("2.5"), spent=Decimal("0.1"), epoch=7)
 
     columns = ("spent", "id", "cap")
-    (row,) = sql.instances(Budget, columns, "SELECT spent, id, cap FROM budgets_budget", [])
+    (row,) = instances(Budget, columns, "SELECT spent, id, cap FROM budgets_budget", [])
 
     assert (row.pk, row.cap, row.spent) == (budget.pk, Decimal("2.5"), Decimal("0.1"))
     assert row.epoch == 7

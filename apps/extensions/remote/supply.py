@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 
 from apps.accounts.models import Membership
 from apps.accounts.scoping import rows
-from apps.core import db, sql
+from apps.core import db
+from apps.core.compiling import compiled
 from apps.extensions.models import RemoteTool
 from apps.extensions.remote import arguments as schemas
 from apps.extensions.remote import client, kind, servers
@@ -28,7 +29,7 @@ def granted_to(member: Membership, agent_id: str) -> list[tools.Tool]:
     return [_as_tool(each) for each in granted]
 
 
-@sql.compiled
+@compiled
 def _grants(team_id: UUID) -> "QuerySet[RemoteTool, tuple[UUID, list[str]]]":
     return RemoteTool.objects.filter(team_id=team_id).values_list("pk", "agents")
 

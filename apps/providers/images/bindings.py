@@ -7,10 +7,12 @@ from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.accounts import audit
 from apps.accounts.models import Membership
 from apps.accounts.scoping import rows
+from apps.core.compiling import compiled
 from apps.core.errors import Invalid, Refusal
 from apps.providers import clients, probes
 from apps.providers.errors import Fault
@@ -31,9 +33,14 @@ class Choice:
     requests_per_minute: int | None = None
 
 
+@compiled
+def _rows_of(team_id: UUID) -> QuerySet[ImageBinding]:
+    return ImageBinding.objects.filter(team_id=team_id)
+
+
 def chosen(team_id: UUID) -> Target | None:
     """The team's choice, or else the default model of the first service that has a key."""
-    if row := ImageBinding.objects.filter(team_id=team_id).first():
+    for row in _rows_of(team_id):
         return Target.model_validate(row, from_attributes=True)
     for service in catalog.SERVICES.values():
         if endpoints.shared(team_id, service):

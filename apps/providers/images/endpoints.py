@@ -9,7 +9,7 @@ from apps.providers.catalog import PRESETS
 from apps.providers.connections import Endpoint
 from apps.providers.errors import CallFailed, Fault
 from apps.providers.images.catalog import SERVICES, Service
-from apps.providers.models import Connection, ImageBinding
+from apps.providers.models import ImageBinding
 
 SETTINGS = "Settings → Images"
 ANOTHER = f"choose another model in {SETTINGS}."
@@ -59,8 +59,7 @@ def own(binding: ImageBinding) -> ImageEndpoint:
 
 def shared(team_id: UUID, service: Service) -> ImageEndpoint | None:
     """A key that is there already: the team's for text, or else the operator's."""
-    row = Connection.objects.filter(team_id=team_id, provider=service.id).first()
-    found = Endpoint.of(row) if row else connections.from_environment(service)
+    found = connections.own(team_id, service.id) or connections.from_environment(service)
     if found is None and service.id in PRESETS:
         found = connections.from_environment(PRESETS[service.id])
     return ImageEndpoint.borrowed(found) if found else None

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from apps.accounts.models import Membership
 from apps.agents.cast import CastMember
-from apps.core import sql
+from apps.core.compiling import compiled
 from apps.runs.snapshot import Offer, Snapshot, Toolkit
 from apps.runs.tools.types import TIMEOUT_SECONDS, Offered, Result, Tool
 
@@ -75,7 +75,7 @@ def seat_of(team_id: UUID, user_id: UUID | None) -> Membership | None:
     return next(iter(_seats(team_id, user_id)), None) if user_id else None
 
 
-@sql.compiled
+@compiled
 def _seats(team_id: UUID, user_id: UUID) -> QuerySet[Membership]:
     seats = Membership.objects.select_related("team", "user")
     return seats.filter(team=team_id, user=user_id, user__is_active=True)
