@@ -17,6 +17,8 @@ DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}
 # Preloading copies imported stylesheets inline, which our content security policy refuses.
 AXE = {"resultTypes": ["violations"], "preload": False, "selectors": False}
+# A page is gone before optimising its scripts would pay.
+FRUGAL = ["--disable-gpu", "--js-flags=--no-turbofan --no-maglev"]
 
 
 @pytest.fixture
@@ -32,7 +34,7 @@ def launch():
     # The same engine without its windows, which takes far less CPU. CI installs it.
     program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=program, args=FRUGAL)
 
 
 @pytest.fixture
