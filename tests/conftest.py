@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 from django.db import connections
+from django.db.models.signals import post_migrate
 from hypothesis import settings
 
 from apps.core import db
@@ -15,7 +16,7 @@ gc.set_threshold(20_000)  # as the `commandcenter` command does
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-SLOW_FOLDERS = {"api", "browser", "cli", "operating", "outbox", "recovery", "tenancy"}
+SLOWEST_FIRST = ["recovery", "tenancy", "operating", "browser", "outbox", "api", "cli"]
 
 pytest_plugins = [
     "tests.support.api",
@@ -49,6 +50,8 @@ def django_db_setup(django_db_setup, django_db_blocker):
             job = partial(hang_up, threading.Barrier(crew.size))
             await asyncio.gather(*(crew.do(job) for _ in range(crew.size)))
 
+    # Each flush would make hundreds of permissions again, and nobody has any.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     yield
     with django_db_blocker.unblock():
         asyncio.run(all_hang_up())
@@ -61,4 +64,9 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+    places = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what is imported by now lives for good, and each collection would scan it

@@ -18,16 +18,19 @@ atexit.register(shutil.rmtree, os.environ["COMMANDCENTER_HOME"], ignore_errors=T
 
 # TEST_DATABASE=postgresql runs the same tests on a PostgreSQL of their own.
 if os.environ.get("TEST_DATABASE") == "postgresql":
-    from tests.support.backends import postgresql
+    from tests.support.backends import NO_FSYNC, postgresql
 
     _running = ExitStack()
     atexit.register(_running.close)
-    os.environ["DATABASE_URL"] = _running.enter_context(postgresql()).new_database()
+    os.environ["DATABASE_URL"] = _running.enter_context(postgresql(NO_FSYNC)).new_database()
 
 from commandcenter.settings import *  # noqa: E402, F403
-from commandcenter.settings import DATABASES, HOME  # noqa: E402
+from commandcenter.settings import DATABASES, HOME, MIDDLEWARE  # noqa: E402
 
 if "DATABASE_URL" not in os.environ:
     # A file, so that the engine's threads meet the same locking as in production.
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# For each test client it would list the static files, and for each request start an event loop.
+# Real servers, which the browser tests use, keep it.
+MIDDLEWARE.remove("servestatic.middleware.ServeStaticMiddleware")

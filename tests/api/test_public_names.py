@@ -11,10 +11,10 @@ from uuid import uuid4
 import pytest
 from django.conf import settings
 
-from commandcenter.standin import API_KEY, Rule
+from commandcenter.standin import Rule
 from tests.strategy.sample import SCRIPT
 from tests.support.engine import BRIEF
-from tests.support.server import Server, wait_for
+from tests.support.server import wait_for
 from tests.support.streams import read_events, texts_of
 
 DOCS = settings.CONTENT_DIR / "docs"
@@ -26,14 +26,9 @@ TEAM = {"input": BRIEF, "recipe": "executive-team"}
 
 
 @pytest.fixture(scope="module")
-def script(tmp_path_factory, migrated_home, standin_server):
-    folder = tmp_path_factory.mktemp("names")
-    migrated_home(folder)
-    server = Server(folder, ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=standin_server.url)
-    with server.api() as client:
-        server.start()
+def script(founded_server):
+    with founded_server.api() as client:
         yield client
-    server.close()
 
 
 def accepted(answer):

@@ -41,8 +41,8 @@ def test_processes_share_a_count_in_redis_and_outlast_its_outage(redis, settings
     throttle.admit("token")
 
 
-def test_mcp_and_rest_draw_on_one_allowance(serve):
-    server = serve(API_RATE_LIMIT="2")
+def test_mcp_and_rest_draw_on_one_allowance(founded, serve):
+    server = serve(**founded, API_RATE_LIMIT="2")
     ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
     headers = {"Authorization": f"Bearer {server.token()}", "Accept": "application/json"}
     with httpx2.Client(base_url=server.url, headers=headers, timeout=60) as client:

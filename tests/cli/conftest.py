@@ -16,14 +16,14 @@ from tests.support.server import Server
 
 
 @pytest.fixture(scope="session")
-def installation(tmp_path_factory, migrated_home):
+def installation(tmp_path_factory, founded_home):
     mail = MailServer()
     smtp = Controller(mail, hostname="127.0.0.1", port=mail.port)
     smtp.start()
     with StandIn() as models:
         server = Server(
             tmp_path_factory.mktemp("cli") / "server",
-            COMMANDCENTER_HOME=str(migrated_home()),
+            **founded_home(),
             ANTHROPIC_API_KEY=API_KEY,
             ANTHROPIC_BASE_URL=models.url,
             EMAIL_URL=mail.url,

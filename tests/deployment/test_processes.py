@@ -7,9 +7,9 @@ import pytest
 from tests.support.server import Program, Server, wait_for
 
 
-def test_a_worker_keeps_touching_its_heartbeat(scaled, tmp_path):
+def test_a_worker_keeps_touching_its_heartbeat(migrated_scaled, tmp_path):
     heartbeat = tmp_path / "heartbeat"
-    worker = Server(tmp_path, **scaled).add_worker("--heartbeat", str(heartbeat))
+    worker = Server(tmp_path, **migrated_scaled).add_worker("--heartbeat", str(heartbeat))
     try:
         heartbeat.unlink()
         wait_for(heartbeat.exists)

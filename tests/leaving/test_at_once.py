@@ -54,7 +54,7 @@ async def watch_while(act, server, cookies, task_id):
         return [message.json() async for message in socket]
 
 
-@pytest.mark.parametrize("deployment", ["migrated", "migrated_scaled"])
+@pytest.mark.parametrize("deployment", ["founded", "founded_scaled"])
 def test_streams_sockets_and_model_calls_end_with_the_seat(request, standin, deployment):
     environment = request.getfixturevalue(deployment)
     model = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": standin.url}

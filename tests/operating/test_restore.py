@@ -158,11 +158,11 @@ def as_before_approved_digests(manifest, members):
 
 
 def test_a_live_server_moves_to_postgresql(
-    postgresql, migrated, standin, serve, elsewhere, tmp_path
+    postgresql, founded, standin, serve, elsewhere, tmp_path
 ):
     keys = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": standin.url}
     standin.script(Rule(when="unfinished", times=1, hold_after=3), Rule(reply="Sell quokkas. " * 9))
-    old = serve(**migrated, **keys)
+    old = serve(**founded, **keys)
     api = old.api()
 
     def start(brief):
@@ -179,7 +179,7 @@ def test_a_live_server_moves_to_postgresql(
     unfinished = start("An unfinished plan")
     standin.wait_until(lambda: standin.held_streams == 1)
     before = api.get(f"/tasks/{finished}").json()
-    prompt = Path(migrated["COMMANDCENTER_HOME"], "prompts/notes/ours.txt")
+    prompt = Path(founded["COMMANDCENTER_HOME"], "prompts/notes/ours.txt")
     prompt.parent.mkdir(parents=True)
     prompt.write_text("Ours")
     succeed(old, "backup", tmp_path / "live.zip")

@@ -3,10 +3,10 @@ from tests.support.server import wait_for
 
 
 def test_workers_send_once_and_one_killed_in_mid_send_leaves_it_uncertain(
-    migrated_scaled, serve, standin, smtp
+    founded_scaled, serve, standin, smtp
 ):
     model = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": standin.url}
-    server = serve(**migrated_scaled, **model, EMAIL_URL=smtp.url)
+    server = serve(**founded_scaled, **model, EMAIL_URL=smtp.url)
     api, doomed = server.api(), server.add_worker()
     task = "/tasks/" + api.post("/agents/cmo/invoke", json={"input": "Name it"}).json()["taskId"]
     wait_for(lambda: api.get(task).json()["status"] == "completed")

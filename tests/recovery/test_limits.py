@@ -3,27 +3,15 @@
 import socket
 from contextlib import suppress
 
-import pytest
-
-from commandcenter.standin import API_KEY, Rule
-from tests.support.server import Server
+from commandcenter.standin import Rule
 from tests.support.streams import read_events
 
 MEGABYTE = 2**20
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, migrated_home, standin_server):
-    folder = tmp_path_factory.mktemp("limits")
-    migrated_home(folder)
-    server = Server(folder, ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=standin_server.url)
-    yield server.start()
-    server.close()
-
-
-def test_a_removed_members_run_and_stream_end(server, standin):
+def test_a_removed_members_run_and_stream_end(founded_server, standin):
     standin.script(Rule(hold_after=5))
-    with server.api() as owner, server.api("bo@example.com") as member:
+    with founded_server.api() as owner, founded_server.api("bo@example.com") as member:
         task = member.post("/agents/assistant/invoke", json={"input": "Plan"}).json()
         events = read_events(member, task["taskId"])
         assert any(event.type == "agent_token" for event in events)
@@ -41,15 +29,18 @@ def begin_post(server, header):
     return line
 
 
-def test_a_body_that_is_declared_too_large_is_refused_before_it_is_sent(server):
-    with begin_post(server, b"Content-Length: %d\r\nExpect: 100-continue" % 2**40) as line:
+def test_a_body_that_is_declared_too_large_is_refused_before_it_is_sent(founded_server):
+    with begin_post(founded_server, b"Content-Length: %d\r\nExpect: 100-continue" % 2**40) as line:
         answer = line.makefile("rb").read()
     assert answer.startswith(b"HTTP/1.1 413") and answer.endswith(b'32 MB."}}')
 
 
-def test_a_body_of_unknown_length_is_cut_off_at_the_limit(server):
+def test_a_body_of_unknown_length_is_cut_off_at_the_limit(founded_server):
     chunk, sent = b"%x\r\n%b\r\n" % (MEGABYTE, bytes(MEGABYTE)), 0
-    with begin_post(server, b"Transfer-Encoding: chunked") as line, suppress(ConnectionError):
+    with (
+        begin_post(founded_server, b"Transfer-Encoding: chunked") as line,
+        suppress(ConnectionError),
+    ):
         while sent < 100:
             line.sendall(chunk)
             sent += 1

@@ -58,13 +58,13 @@ def model(standin):
 
 
 @pytest.fixture
-def embedded(serve, standin):
-    return Trial(serve(**model(standin)), standin)
+def embedded(founded, serve, standin):
+    return Trial(serve(**founded, **model(standin)), standin)
 
 
 @pytest.fixture
-def cluster(migrated_scaled, serve, standin):
-    server = serve(**migrated_scaled, **model(standin))
+def cluster(founded_scaled, serve, standin):
+    server = serve(**founded_scaled, **model(standin))
     server.add_worker()
     return Trial(server, standin)
 
@@ -194,14 +194,14 @@ def test_processes_that_start_together_on_an_empty_database_all_come_up(scaled, 
     assert all(program.result().ready in program.result().output for program in started)
 
 
-def test_a_worker_that_is_stopped_as_soon_as_it_is_ready_stops_in_order(scaled, tmp_path):
-    worker = Server(tmp_path, **scaled).add_worker()
+def test_a_worker_that_is_stopped_as_soon_as_it_is_ready_stops_in_order(migrated_scaled, tmp_path):
+    worker = Server(tmp_path, **migrated_scaled).add_worker()
     worker.stop()
     assert worker.process.returncode == 0
     assert "Traceback" not in worker.output
 
 
-def test_another_machine_without_the_keys_makes_none_of_its_own(scaled, serve, tmp_path):
-    serve(**scaled)
-    refused = Server(tmp_path / "elsewhere", **scaled).command("worker")
+def test_another_machine_without_the_keys_makes_none_of_its_own(founded_scaled, tmp_path):
+    del founded_scaled["SECRET_KEY"], founded_scaled["DATA_KEY"]
+    refused = Server(tmp_path, **founded_scaled).command("worker")
     assert refused.returncode == 1 and "SECRET_KEY is not set" in refused.stderr

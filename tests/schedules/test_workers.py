@@ -10,10 +10,10 @@ BLOCKED = """SELECT count(*) FROM pg_stat_activity
 
 
 def test_two_workers_that_find_the_same_schedules_due_fire_each_once(
-    migrated_scaled, serve, standin
+    founded_scaled, serve, standin
 ):
-    server = serve(**migrated_scaled, ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=standin.url)
-    database = migrated_scaled["DATABASE_URL"]
+    server = serve(**founded_scaled, ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=standin.url)
+    database = founded_scaled["DATABASE_URL"]
     with server.api() as api, psycopg.connect(database, autocommit=True) as watcher:
         api.post("/workflows", json={"source": DIGEST}).raise_for_status()
         new = {"workflow": "digest", "cron": "0 9 1 1 *", "slots": {"topic": "tees"}}

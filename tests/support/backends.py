@@ -16,14 +16,16 @@ from tests.support.server import Program, free_port
 
 # Debian keeps PostgreSQL's server programs off the PATH.
 PATH = os.pathsep.join([os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))])
-PROGRAMS = {name: shutil.which(name, path=PATH) for name in ("initdb", "postgres", "redis-server")}
+NAMES = ("initdb", "postgres", "pg_dump", "pg_restore", "redis-server")
+PROGRAMS = {name: shutil.which(name, path=PATH) for name in NAMES}
 MISSING = [name for name, path in PROGRAMS.items() if not path]
+NO_FSYNC = "-F"  # only a power cut would tell, but a benchmark must not use it
 
 
 class PostgreSQL(Program):
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *options: str) -> None:
         port, data = free_port(), str(folder / "data")
         self.url = f"postgres://test@127.0.0.1:{port}"
         if self.user:
@@ -32,16 +34,22 @@ class PostgreSQL(Program):
         if not Path(data).exists():  # a benchmark keeps its own between trials
             subprocess.run(initdb, user=self.user, cwd="/", check=True, capture_output=True)
         command = [str(PROGRAMS["postgres"]), "-D", data, "-h127.0.0.1", f"-p{port}", "-k", ""]
-        super().__init__(command, folder / "log", "ready to accept connections")
+        super().__init__([*command, *options], folder / "log", "ready to accept connections")
 
     def stop(self, how: int = signal.SIGINT) -> None:
         super().stop(how)  # after SIGTERM, it would wait for its clients to leave
 
-    def new_database(self, template: str = "template1") -> str:
+    def new_database(self) -> str:
         name = f"db{uuid.uuid4().hex}"
         with psycopg.connect(f"{self.url}/postgres", autocommit=True) as admin:
-            admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            admin.execute(f"CREATE DATABASE {name}")
         return f"{self.url}/{name}"
+
+    def dump(self, url: str, file: Path) -> None:
+        subprocess.run([str(PROGRAMS["pg_dump"]), "-Fc", "-d", url, "-f", file], check=True)
+
+    def restore(self, url: str, file: Path) -> None:
+        subprocess.run([str(PROGRAMS["pg_restore"]), "-1", "-d", url, file], check=True)
 
 
 class Redis(Program):
@@ -54,8 +62,8 @@ class Redis(Program):
 
 
 @contextmanager
-def postgresql() -> Iterator[PostgreSQL]:
-    with tempfile.TemporaryDirectory() as folder, PostgreSQL(Path(folder)) as server:
+def postgresql(*options: str) -> Iterator[PostgreSQL]:
+    with tempfile.TemporaryDirectory() as folder, PostgreSQL(Path(folder), *options) as server:
         yield server
 
 

@@ -9,7 +9,7 @@ from tests.support import backends
 def postgresql():
     if backends.MISSING:
         pytest.skip(f"The scaled deployment needs {', '.join(backends.MISSING)} installed.")
-    with backends.postgresql() as server:
+    with backends.postgresql(backends.NO_FSYNC) as server:
         yield server
 
 

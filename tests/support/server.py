@@ -15,6 +15,7 @@ import httpx2
 import pytest
 
 COMMAND = [sys.executable, "-m", "commandcenter"]
+FOUNDER = "founder@example.com"
 # Settings of the calling process, which a fresh installation would not have.
 NOT_INHERITED = (
     "DJANGO_SETTINGS_MODULE",
@@ -129,19 +130,21 @@ class Server(Program):
         run = [*self.program, *arguments]
         return subprocess.run(run, env=self.environment, capture_output=True, text=True, timeout=90)
 
-    def token(self, email: str = "founder@example.com", team: str = "Acme") -> str:
+    def token(self, email: str = FOUNDER, team: str = "Acme") -> str:
+        if email == FOUNDER and "FOUNDER_TOKEN" in self.environment:  # see migrated.py
+            return self.environment["FOUNDER_TOKEN"]
         added = self.command("adduser", email, "--team", team)
         assert added.returncode == 0, added.stderr
         return added.stdout.split()[-1]
 
-    def api(self, email: str = "founder@example.com", team: str = "Acme") -> httpx2.Client:
+    def api(self, email: str = FOUNDER, team: str = "Acme") -> httpx2.Client:
         """A client of the REST API, for a new person."""
         headers = {"Authorization": f"Bearer {self.token(email, team)}"}
         return httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60)
 
 
 @pytest.fixture
-def serve(tmp_path: Path, migrated_home: Callable[[Path], Path]) -> Iterator[Callable[..., Server]]:
+def serve(tmp_path: Path, migrated_home: Callable[[Path], None]) -> Iterator[Callable[..., Server]]:
     """Starts a server: `serve("--demo")`, or `serve(ANTHROPIC_API_KEY=...)`.
 
     Unless it is to make a `first` start, its data folder is migrated already.

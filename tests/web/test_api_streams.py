@@ -4,23 +4,17 @@ from itertools import islice
 
 import pytest
 
-from commandcenter.standin import API_KEY, Rule
+from commandcenter.standin import Rule
 from tests.support.engine import BRIEF
-from tests.support.server import Server
 from tests.support.streams import read_events, texts_of
 
 COUNTING = " ".join(map(str, range(1, 201)))
 
 
 @pytest.fixture(scope="module")
-def api_client(tmp_path_factory, migrated_home, standin_server):
-    folder = tmp_path_factory.mktemp("streams")
-    migrated_home(folder)
-    server = Server(folder, ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=standin_server.url)
-    with server.api() as client:
-        server.start()
+def api_client(founded_server):
+    with founded_server.api() as client:
         yield client
-    server.close()
 
 
 def invoke(client):
