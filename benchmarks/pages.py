@@ -142,6 +142,7 @@ def pages(
         is_list = response.content.startswith(b'{"items"') and "?" not in address
         if is_list and (offset := response.json().get("count", 0) - 100) > 0:
             last = f"?offset={offset}"
+            get(address + last)
             yield Timing(name, f"{who:6} {shown}{last}", partial(get, address + last))
 
 
