@@ -100,7 +100,7 @@ class Attempt:
         body |= {"model": route.model, "stream": True}
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
-                await self.line.client.stream(self.adapter.path, body, self._read)
+                await self.line.client.stream(self.adapter.path, body, self._read, self.call.run_id)
         except TimeoutError:
             raise Fault("stalled") from None
         if self.adapter.fault:

@@ -1,14 +1,16 @@
-"""Reads all open streams together, on a beat. Waking for each delta costs several times more."""
+"""Reads open streams together, on a beat. Waking for each delta costs several times more."""
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from aiohttp import ClientResponse
 
 BEAT_SECONDS = 0.1
+# Runs take turns within the beat, so that no text waits while everybody else's is worked on.
+TURNS = 4
 # Beyond so many open streams, fewer and larger batches leave time for the runs themselves.
 STREAMS_A_BEAT = 800
 
@@ -17,32 +19,39 @@ class Beat:
     """It belongs to one event loop, and stands still while no stream is open."""
 
     def __init__(self) -> None:
-        self._readings: dict[_Reading, None] = {}
+        self._turns: list[dict[_Reading, None]] = [{} for _ in range(TURNS)]
         self._timer: asyncio.TimerHandle | None = None
 
     async def read(
-        self, response: "ClientResponse", take: Callable[[bytes], object], patience: float
+        self,
+        response: "ClientResponse",
+        take: Callable[[bytes], object],
+        patience: float,
+        party: Hashable,
     ) -> None:
         """Pass the rest of the body to `take`: a part on each beat, and its end at once.
 
-        A silence of `patience` seconds raises `TimeoutError`.
+        One party's streams are read together. A silence of `patience` seconds is a `TimeoutError`.
         """
-        reading = _Reading(response, take, patience)
-        self._readings[reading] = None
-        self._timer = self._timer or self._next()
+        reading, turn = _Reading(response, take, patience), self._turns[hash(party) % TURNS]
+        turn[reading] = None
+        self._timer = self._timer or self._after(asyncio.get_running_loop().time(), 0)
         try:
             await reading.finished()
         finally:
-            del self._readings[reading]
+            del turn[reading]
 
-    def _next(self) -> asyncio.TimerHandle:
-        interval = BEAT_SECONDS * max(1, len(self._readings) / STREAMS_A_BEAT)
-        return asyncio.get_running_loop().call_later(interval, self._strike)
+    def _after(self, due: float, turn: int) -> asyncio.TimerHandle | None:
+        if not (streams := sum(map(len, self._turns))):
+            return None
+        loop = asyncio.get_running_loop()
+        due = max(loop.time(), due + BEAT_SECONDS / TURNS * max(1, streams / STREAMS_A_BEAT))
+        return loop.call_at(due, self._strike, due, (turn + 1) % TURNS)
 
-    def _strike(self) -> None:
-        self._timer = self._next() if self._readings else None
+    def _strike(self, due: float, turn: int) -> None:
+        self._timer = self._after(due, turn)
         now = time.monotonic()
-        for reading in self._readings:
+        for reading in self._turns[turn]:
             reading.catch_up(now)
 
 

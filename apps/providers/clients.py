@@ -57,11 +57,13 @@ class Client:
         self.api = _sdk_client(self.sdk, endpoint, session)
         self._beat = beat
 
-    async def stream(self, path: str, body: Json, read: Callable[[Json], bool]) -> None:
+    async def stream(
+        self, path: str, body: Json, read: Callable[[Json], bool], party: Hashable = None
+    ) -> None:
         """Pass each event of the reply to `read`. However this ends, the response is closed.
 
         Events are passed as they come until `read` says that the answer has begun, and from
-        then on in batches.
+        then on in batches, together with those of the same `party`.
         """
         from apps.providers.transport import RAW
 
@@ -74,16 +76,18 @@ class Client:
                 stream_cls=self.sdk.AsyncStream[object],
             )
             try:
-                await self._read_events(stream.response.extensions[RAW], _Events(read))
+                await self._read_events(stream.response.extensions[RAW], _Events(read), party)
             finally:
                 await stream.response.aclose()
 
-    async def _read_events(self, response: "ClientResponse", events: "_Events") -> None:
+    async def _read_events(
+        self, response: "ClientResponse", events: "_Events", party: Hashable
+    ) -> None:
         if "event-stream" not in response.headers.get("content-type", ""):
             raise Fault("not_an_api", billed=False)
         while not events.begun and (chunk := await response.content.readany()):
             events.take(chunk)
-        await self._beat.read(response, events.take, patience=self.api.timeout.read)
+        await self._beat.read(response, events.take, self.api.timeout.read, party)
 
     async def get(self, path: str) -> object:
         with self.faults():

@@ -71,7 +71,7 @@ class Endpoint:
     @property
     def reach(self) -> Reach:
         """A local model costs nothing, so it must be local in fact and not only in name."""
-        allowed = Reach.ANY if self.allow_private else Reach.PUBLIC
+        allowed = Reach.allowing(private=self.allow_private)
         return allowed & Reach.PRIVATE if self.preset.local else allowed
 
     @property

@@ -13,6 +13,8 @@ logger = logging.getLogger(__name__)
 Messages = list[dict[str, Any]]
 
 OUTBOX_SIZE = 10_000
+# After a message has gone, what follows waits this long for company.
+GATHERING_SECONDS = 0.025
 RETRY_SECONDS = 1.0
 SUBSCRIBE_SECONDS = 0.5
 
@@ -84,6 +86,8 @@ class Relay:
             for group, contents in parcels.items():
                 await self._layer.group_send(group, {"contents": contents})
                 self._down = False
+            if parcels:
+                await asyncio.sleep(GATHERING_SECONDS)
             await self._has_mail.wait()
 
     async def _keep_groups(self) -> None:

@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 from uuid import UUID
 
-from django.conf import settings
 from django.db import Error as DatabaseError
 
 from apps.budgets import holds
@@ -127,8 +126,7 @@ class Supervisor:
                     self._halt(Lease(UUID(order["halt"]), order["epoch"]))
 
     async def _heartbeat(self) -> None:
-        if not settings.REDIS_URL:  # several workers on one machine would pick the same core
-            cores.suit(len(self._carried))
+        cores.suit(len(self._carried))
         drafts = {lease: execution.drafts() for lease, (execution, _) in self._executing.items()}
         if drafts:
             for lost in drafts.keys() - await db.write(transitions.save_drafts, drafts):

@@ -56,9 +56,13 @@ def as_subject(item: str) -> str:
     return "".join(re.sub(r"(?<=\w\w)[iyes]+$", "", word) for word in words)
 
 
+# Any run of it but a lone space, which is nearly all of it and needs no change.
+_BREAKING_SPACE = re.compile(r"[^\S\u00a0\u202f]{2,}|[^\S \u00a0\u202f]")
+
+
 def one_line(text: str) -> str:
     """No-break spaces are kept, as they hold amounts and dates together."""
-    return re.sub(r"[^\S\u00a0\u202f]+", " ", text).strip()
+    return _BREAKING_SPACE.sub(" ", text).strip()
 
 
 def or_else(default: StrEnum) -> BeforeValidator:

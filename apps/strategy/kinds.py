@@ -12,7 +12,7 @@ from apps.strategy.positions import Position
 from apps.strategy.rulings import SPECIALISTS, Briefing, Facts, Judgement, Scan, Strategy
 from apps.strategy.tables import escape
 from apps.strategy.verdicts import Verdict
-from apps.strategy.writer import Presenter, Writer
+from apps.strategy.writer import Presenter, ProsePresenter, Writer
 
 R = TypeVar("R", bound=Reply)
 
@@ -151,11 +151,7 @@ async def _pin(
 
 async def _write_up(step: StepContext, plan: Plan, reading: Sequence[Material]) -> tuple[str, str]:
     """Prose as the model wrote it, and as it reads."""
-    answer = await step.ask(
-        reading,
-        note=guides.concluding(plan),
-        present=lambda raw: citations.marked(raw[: citations.settled_amounts(raw)], plan),
-    )
+    answer = await step.ask(reading, note=guides.concluding(plan), present=ProsePresenter(plan))
     return answer.text, layouts.with_legend(citations.marked(answer.text, plan), plan)
 
 

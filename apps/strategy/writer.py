@@ -123,3 +123,21 @@ class Presenter:
             self._writer = self._new_writer()
         self._raw = raw
         return self._writer.feed(raw)
+
+
+class ProsePresenter:
+    """The same for a reply in prose. A paragraph is cited and marked only until it has ended."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._raw = self._text = ""
+
+    def __call__(self, raw: str) -> str:
+        if not raw.startswith(self._raw):
+            self._raw = self._text = ""
+        rest = raw[len(self._raw) :]
+        ended, gap, last = rest[: citations.settled_amounts(rest)].rpartition("\n\n")
+        if gap:
+            self._raw += ended + gap
+            self._text += citations.marked(ended + gap, self._plan)
+        return self._text + citations.marked(last, self._plan)

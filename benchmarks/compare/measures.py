@@ -3,6 +3,7 @@
 import asyncio
 import os
 import statistics
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from benchmarks import rig
 from benchmarks.compare import fairness
 from benchmarks.compare.method import TOLERATED_SLOWDOWN, Pace
 from benchmarks.compare.sides import Side, new_brief
+from benchmarks.compare.viewing import Viewer
 from commandcenter.standin.calls import Call
 
 # A higher rung is given up once a run has taken this many times as long as one alone.
@@ -82,7 +84,9 @@ async def load(side: Side, pace: Pace, alone: Single, runs: int, patience: float
     for task in unfinished:
         task.cancel()
     viewers = [task.result() for task in done if not task.exception()]
-    whole = sum(len(viewer.seen) >= alone.stamps_seen for viewer in viewers)
+    losses = [loss for task in done if (loss := _loss_of(task, alone))]
+    print(*losses, sep="\n", end="\n" * bool(losses), file=sys.stderr)
+    whole = len(done) - len(losses)
     slowest = max([viewer.seconds for viewer in viewers] + [patience if unfinished else 0])
     delays = [delay for viewer in viewers for delay in viewer.delays.values()]
     return Load(
@@ -99,6 +103,13 @@ async def load(side: Side, pace: Pace, alone: Single, runs: int, patience: float
         standin=standin,
         viewers_cpu=own_cpu,
     )
+
+
+def _loss_of(watching: asyncio.Task[Viewer], alone: Single) -> str:
+    if failure := watching.exception():
+        return f"A viewer failed: {failure!r}"
+    seen = len(watching.result().seen)
+    return f"A viewer saw {seen} of {alone.stamps_seen} stamps." if seen < alone.stamps_seen else ""
 
 
 async def climb(

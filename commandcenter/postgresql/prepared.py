@@ -40,6 +40,10 @@ class PreparedCursor:
         self._types.set_pgresult(result)
         self._returned, self.rowcount = result.ntuples, result.command_tuples or 0
 
+    def commit(self) -> None:
+        if self._line.transaction_status != TransactionStatus.IDLE:
+            _checked(self._line.exec_(b"COMMIT"))
+
     def fetchall(self) -> list[tuple[Any, ...]]:
         return self._types.load_rows(0, self._returned, tuple)
 
