@@ -19,7 +19,6 @@ EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # at Python's 700, it keeps scanning objects that will live on
     gc.set_threshold(20_000, 20)  # imports and streams make many objects, and little garbage
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "commandcenter.settings")
     name, *arguments = sys.argv[1:] or ["help"]

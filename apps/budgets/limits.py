@@ -14,6 +14,7 @@ from apps.budgets.models import Cap, OperatorCap, Period, Scope, Tally
 from apps.core import sql
 
 WARNING_SHARE = Decimal("0.8")
+ROUNDING = 0.001  # dollars, and far more than a float can be out by
 # Every call asks, and the ORM would take longer to build this than the database to answer.
 CHOSEN = (
     f"SELECT scope, subject, daily, monthly FROM {Cap._meta.db_table} WHERE team_id = %s "
@@ -79,6 +80,16 @@ class Caps:
 
     def of(self, scope: Scope, subject: str = "") -> Amounts:
         return self.chosen.get((scope, subject)) or self.chosen.get((scope, "")) or DEFAULTS[scope]
+
+    def at_risk(self, levels: Iterable[tallies.Level]) -> list[Usage]:
+        """Where those caps stand that may be nearly spent or held, the widest first."""
+        high = [level.key for level in levels if level.used >= self._safe_up_to(level)]
+        found = Tally.objects.in_bulk(high) if high else {}
+        return [self.usage(found[key]) for key in sorted(high)]
+
+    def _safe_up_to(self, level: tallies.Level) -> float:
+        cap = getattr(self.of(Scope(level.scope), level.subject), level.period)
+        return float(cap * WARNING_SHARE) - ROUNDING
 
     def usage(self, tally: Tally) -> Usage:
         scope, period = Scope(tally.scope), Period(tally.period)

@@ -99,7 +99,7 @@ def place_hold(call: Call, then: Hook | None = None, wary: bool = False) -> None
     own = _standing(statements.hold(call))
     if call.held:
         caps = Caps(call.team_id)
-        _admit(call.held, [*map(caps.usage, tallies.add(call, held=call.held)), own], wary)
+        _admit(call.held, [*caps.at_risk(tallies.add(call, held=call.held)), own], wary)
     if then:
         then(call)
 

@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from django.db import connection
 from django.utils import timezone
 
 from apps.accounts.models import Team
 from apps.budgets.models import Call, Period, Scope, Tally
-from apps.core.compiling import instances
+from apps.core import sql
 
 # Keys begin with this, so that the widest sort first.
 RANKS = {scope: rank for rank, scope in enumerate(Scope)}
@@ -19,13 +21,12 @@ RANKS = {scope: rank for rank, scope in enumerate(Scope)}
 Subject = tuple[Scope, str]
 
 TABLE = Tally._meta.db_table
-COLUMNS = ("key", "scope", "subject", "period", "held", "spent", "next_date", "ends_at")
 # One statement makes, locks, changes and reads them. A new row's period is long over.
 ADD = (
     f"INSERT INTO {TABLE} (key, team_id, scope, subject, period, held, spent, next_date, ends_at) "
     "VALUES {rows} ON CONFLICT (key) DO UPDATE "
     f"SET held = {TABLE}.held + excluded.held, spent = {TABLE}.spent + excluded.spent "
-    f"RETURNING {', '.join(COLUMNS)}"
+    "RETURNING key, scope, subject, period, CAST(held + spent AS FLOAT), ends_at <= %s"
 )
 ROW = "(%s, %s, %s, %s, %s, %s, %s, '2000-01-01', '2000-01-01 00:00:00')"
 
@@ -82,22 +83,33 @@ def unused(team_id: UUID, subjects: Iterable[Subject]) -> list[Tally]:
     ]
 
 
-def add(call: Call, *, held: Decimal, spent: Decimal = Decimal(0)) -> list[Tally]:
+class Level(NamedTuple):
+    """Roughly how much is spent and held under a cap. It is far quicker to read than a tally."""
+
+    key: str
+    scope: str
+    subject: str
+    period: str
+    used: float
+    lapsed: bool
+
+
+def add(call: Call, *, held: Decimal, spent: Decimal = Decimal(0)) -> list[Level]:
     """Add to the call's tallies, in their present periods. They stay locked, widest first."""
     named = _named(call.team_id, *subjects_of(call))
     if not named:
         return []
-    values = [value for names in named for value in (*names, str(held), str(spent))]
+    amounts, now = (str(held), str(spent)), connection.ops.adapt_datetimefield_value(timezone.now())
+    values = [value for names in named for value in (*names, *amounts)]
     statement = ADD.format(rows=", ".join([ROW] * len(named)))
-    rows = sorted(instances(Tally, COLUMNS, statement, values), key=lambda row: row.key)
-    now = timezone.now()
-    if lapsed := [row for row in rows if row.ends_at <= now]:
+    levels = [Level(*row) for row in sql.rows(statement, [*values, now])]
+    if lapsed := [level.key for level in levels if level.lapsed]:
         zone = Team.objects.filter(pk=call.team_id).values_list("time_zone", flat=True).first()
-        for row in lapsed:
+        for row in Tally.objects.filter(pk__in=lapsed):
             renew(row, zone or "UTC")
             row.spent = spent
             row.save(update_fields=["spent", "next_date", "ends_at"])
-    return rows
+    return levels
 
 
 def renew(tally: Tally, team_zone: str) -> None:
