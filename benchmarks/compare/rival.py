@@ -29,7 +29,7 @@ class Rival(Side):
 
 
 @asynccontextmanager
-async def rival(ours: Single | None = None) -> AsyncIterator[Rival]:
+async def rival(ours: Single | None = None, module: str = "baseline") -> AsyncIterator[Rival]:
     """The conventional design or, given one of our runs, the graph of that run."""
     async with AsyncExitStack() as stack:
         replies = REPLIES if ours else method.CONVENTIONAL_REPLIES
@@ -40,7 +40,7 @@ async def rival(ours: Single | None = None) -> AsyncIterator[Rival]:
             recording = Path(folder) / "recording.json"
             recording.write_bytes(CALLS.dump_json(ours.calls))
             arguments += [str(recording), ours.brief]
-        url, pid = await rig.entered(stack, rig.serving("benchmarks.compare.baseline", *arguments))
+        url, pid = await rig.entered(stack, rig.serving(f"benchmarks.compare.{module}", *arguments))
         client = aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0))
         side = Rival(standin, await stack.enter_async_context(client), [pid])
         await standin.reset(method.HURRIED)

@@ -13,6 +13,7 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langsmith import configure
 
 from benchmarks.compare.baseline import conventional, mirror
+from benchmarks.compare.baseline.serving import listen
 from benchmarks.compare.baseline.speaking import Context, Graph, State
 from benchmarks.compare.provider import CALLS
 from benchmarks.compare.viewing import ENDED
@@ -47,13 +48,7 @@ async def serve(builder: Graph, provider_url: str, folder: Path) -> None:
         await saver.setup()
         await saver.conn.execute("PRAGMA synchronous=NORMAL")  # as the product has it
         graph = builder.compile(checkpointer=saver)
-        application = web.Application()
-        application.add_routes([web.get("/run", run), web.get("/completed", count)])
-        runner = web.AppRunner(application, access_log=None)
-        await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
-        print(f"http://127.0.0.1:{runner.addresses[0][1]}", flush=True)
-        await asyncio.Event().wait()
+        await listen(run, count)
 
 
 def main(provider_url: str, folder: str, recording: str = "", brief: str = "") -> None:

@@ -8,7 +8,7 @@ returns as soon as the next wave has what it needs, and a later node collects th
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from langgraph.graph import StateGraph
@@ -72,27 +72,32 @@ def waves(calls: Sequence[Call]) -> list[list[Call]]:
 
 
 def graph(calls: Sequence[Call], brief: str) -> Graph:
+    builder, before = StateGraph(State, context_schema=Context), list[str]()
+    for number, nodes in enumerate(supersteps(calls, brief)):
+        names = [f"{number} {node.step}" for node in nodes]
+        for name, node in zip(names, nodes, strict=True):
+            builder.add_node(name, node.speak)
+            follow(builder, before, name)
+        before = names
+    return builder
+
+
+def supersteps(calls: Sequence[Call], brief: str) -> Iterator[list[Node]]:
     places = {
         stamp[0]: (_step(call), slice(*stamp.span()))
         for call in calls
         for stamp in STAMP.finditer(call.reply)
     }
-    builder, recording = StateGraph(State, context_schema=Context), Recording(brief, places)
-    before, unfinished = list[str](), list[Call]()
-    planned = waves(calls)
-    for number, (wave, following) in enumerate(zip(planned, [*planned[1:], []], strict=True)):
-        names, speaking, unfinished = [], unfinished + wave, []
+    recording, planned, unfinished = Recording(brief, places), waves(calls), list[Call]()
+    for wave, following in zip(planned, [*planned[1:], []], strict=True):
+        nodes, speaking, unfinished = [], unfinished + wave, []
         for call in speaking:
             until = None
             if following and needed(call, following) < len(call.reply):
                 until = needed(call, following)
                 unfinished.append(call)
-            names.append(f"{number} {_step(call)}")
-            node = Node(_step(call), json.dumps(call.body), until, recording)
-            builder.add_node(names[-1], node.speak)
-            follow(builder, before, names[-1])
-        before = names
-    return builder
+            nodes.append(Node(_step(call), json.dumps(call.body), until, recording))
+        yield nodes
 
 
 def _step(call: Call) -> str:
