@@ -207,7 +207,7 @@ def _copy(row: Any, count: int, **columns: Column) -> list[Any]:
         own, same = columns.get(field.attname), getattr(row, field.attname)
         values = map(own, range(count)) if own else itertools.repeat(same, count)
         if isinstance(field, EncryptedField):
-            return map(bytes, map(field.seal, keys, values))
+            return map(bytes, map(field.seal, keys, values, strict=False))
         if own:
             return (field.get_db_prep_save(value, database) for value in values)
         return itertools.repeat(field.get_db_prep_save(same, database), count)

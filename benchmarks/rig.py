@@ -13,7 +13,6 @@ from contextlib import (
 )
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import aiohttp
 import psutil
@@ -27,7 +26,6 @@ REAL_PACE = ("--first-token=0.4", "--rate=60", "--delta-tokens=3")
 TEAM = "acme"
 ROOMY = {"daily": 100_000, "monthly": 100_000}
 
-T = TypeVar("T")
 
 SIGN_IN_LINK = (
     "from apps.accounts import models, onboarding;"
@@ -35,7 +33,7 @@ SIGN_IN_LINK = (
 )
 
 
-async def entered(stack: AsyncExitStack, slow: AbstractContextManager[T]) -> T:
+async def entered[T](stack: AsyncExitStack, slow: AbstractContextManager[T]) -> T:
     """Enter it on a thread, so that runs being timed on this loop do not wait."""
     entering = asyncio.ensure_future(asyncio.to_thread(stack.enter_context, slow))
     try:

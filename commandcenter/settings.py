@@ -4,10 +4,10 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
-from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
 
-from commandcenter import home
+from commandcenter import home, mailers
 
 django_stubs_ext.monkeypatch()
 
@@ -99,7 +99,6 @@ INSTALLED_APPS = [
     "allauth.account",
     "allauth.socialaccount",
     "allauth.socialaccount.providers.google",
-    "csp",
     "django_htmx",
     "lucide",
     "ninja",
@@ -109,7 +108,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "apps.web.middleware.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -188,15 +187,13 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [CONTENT_DIR / "static"]
 SERVESTATIC_USE_FINDERS = True
 
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": [SELF],
-        "script-src": [SELF],
-        "img-src": [SELF, "data:"],
-        "object-src": [NONE],
-        "base-uri": [NONE],
-        "frame-ancestors": [NONE],
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "script-src": [CSP.SELF],
+    "img-src": [CSP.SELF, "data:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
 }
 
 TIME_ZONE = "UTC"
@@ -332,13 +329,11 @@ if not GITHUB_API_URL.startswith(("http://", "https://")):
     raise ImproperlyConfigured("GITHUB_API_URL must look like https://github.example.com/api/v3.")
 
 EMAIL_URL = env.str("EMAIL_URL", default="")
-if EMAIL_URL:
-    vars().update(env.email_url_config(EMAIL_URL))
+MAILERS = mailers.from_url(EMAIL_URL)
 ALERT_EMAIL = [address.strip() for address in env.list("ALERT_EMAIL", default=[])]
 if ALERT_EMAIL and not EMAIL_URL:
     raise ImproperlyConfigured("ALERT_EMAIL needs a mail server. Set EMAIL_URL too.")
 ALERT_WEBHOOK_URL = env.str("ALERT_WEBHOOK_URL", default="")
 if ALERT_WEBHOOK_URL and not ALERT_WEBHOOK_URL.startswith(("http://", "https://")):
     raise ImproperlyConfigured("ALERT_WEBHOOK_URL must look like https://hooks.example.com/path.")
-EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default=f"Command Center <noreply@{_public.hostname}>")

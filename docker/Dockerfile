@@ -1,8 +1,8 @@
 # Build from the checkout's root: docker build -f docker/Dockerfile .
-FROM python:3.11-slim-bookworm AS base
+FROM python:3.14-slim-bookworm AS base
 
 FROM base AS build
-RUN pip install --no-cache-dir uv==0.14.0
+RUN pip install --no-cache-dir uv==0.14.1
 ENV UV_PROJECT_ENVIRONMENT=/opt/commandcenter UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
 WORKDIR /source
 # The dependencies change seldom, so they have a layer of their own.

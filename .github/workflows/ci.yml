@@ -17,7 +17,7 @@ jobs:
     runs-on: ubuntu-latest
     # The system that the tests are known to pass on. Ubuntu's Chromium is a snap.
     container:
-      image: python:3.11-bookworm
+      image: python:3.14-bookworm
       options: --init --shm-size=1g
     timeout-minutes: 30
     steps:

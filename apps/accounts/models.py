@@ -24,7 +24,7 @@ class Installation(models.Model):
         return "This installation"
 
     @classmethod
-    def locked(cls) -> "Installation":
+    def locked(cls) -> Installation:
         """The row, held until the transaction ends."""
         return cls.objects.select_for_update().get_or_create(id=1)[0]
 
@@ -87,12 +87,12 @@ class TeamOwned(Record):
         abstract = True
 
     @classmethod
-    def owned_by(cls, member: "Membership") -> models.Q:
+    def owned_by(cls, member: Membership) -> models.Q:
         """Which of the team's rows are this member's to change, if their role allows it."""
         return models.Q()
 
     @classmethod
-    def visible_to(cls, member: "Membership") -> models.Q:
+    def visible_to(cls, member: Membership) -> models.Q:
         return cls.owned_by(member)
 
 
@@ -105,7 +105,7 @@ class PersonOwned(TeamOwned):
         abstract = True
 
     @classmethod
-    def owned_by(cls, member: "Membership") -> models.Q:
+    def owned_by(cls, member: Membership) -> models.Q:
         return models.Q(owner_id=member.user_id)
 
 
@@ -187,7 +187,7 @@ class AuditEntry(TeamOwned):
     actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     action = models.CharField(max_length=60)
     target = models.CharField(max_length=200, blank=True)
-    detail: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict)
+    detail: models.JSONField[dict[str, Any]] = models.JSONField(default=dict)
 
     class Meta:
         verbose_name_plural = "audit entries"

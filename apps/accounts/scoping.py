@@ -1,6 +1,6 @@
 """The one way to a team's rows, for pages, the API, sockets and the admin alike."""
 
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
@@ -11,8 +11,6 @@ from django.http import Http404
 from apps.accounts import audit
 from apps.accounts.models import Membership, TeamOwned, User
 from apps.core.compiling import compiled
-
-Row = TypeVar("Row", bound=TeamOwned)
 
 DENIED = "access.denied"
 
@@ -45,11 +43,15 @@ def rule(model: type[TeamOwned], member: Membership, *, write: bool = False) -> 
     return own & Q(team_id=member.team_id)
 
 
-def rows(model: type[Row], member: Membership, *, write: bool = False) -> QuerySet[Row]:
+def rows[Row: TeamOwned](
+    model: type[Row], member: Membership, *, write: bool = False
+) -> QuerySet[Row]:
     return model._default_manager.filter(rule(model, member, write=write))
 
 
-def access(model: type[Row], member: Membership, pk: UUID, *, write: bool = False) -> Row:
+def access[Row: TeamOwned](
+    model: type[Row], member: Membership, pk: UUID, *, write: bool = False
+) -> Row:
     """One row. Someone else's looks the same as a missing one, and the attempt is audited."""
     found = rows(model, member, write=write).filter(pk=pk)
     return next(iter(found), None) or deny(model, member, pk)

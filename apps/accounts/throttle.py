@@ -39,7 +39,7 @@ def admit(secret: str) -> None:
 
 
 @cache
-def _limiter(redis_url: str) -> "RateLimiter":
+def _limiter(redis_url: str) -> RateLimiter:
     from limits.storage import MemoryStorage, RedisStorage
     from limits.strategies import FixedWindowRateLimiter
 

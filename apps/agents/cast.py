@@ -34,7 +34,7 @@ class CastMember(BaseModel):
     token_budget: int
     routes: dict[Tier, list[Route]]
     tools: tuple[str, ...] = ()
-    fallback: "CastMember | None" = None  # which has no fallback agent of its own
+    fallback: CastMember | None = None  # which has no fallback agent of its own
 
 
 class Cast(BaseModel):

@@ -34,7 +34,7 @@ def to_png(data: bytes) -> bytes:
             logo = pictures.read(draw_svg(data, SIDE)).image
     except pictures.TooLarge:
         raise Unusable(f"The logo has more than {MAX_PIXELS // 10**6} megapixels.") from None
-    except (pictures.BadPicture, SyntaxError, ValueError, LookupError):
+    except pictures.BadPicture, SyntaxError, ValueError, LookupError:
         raise Unusable(UNREADABLE) from None
     logo.thumbnail((SIDE, SIDE))
     if logo.getbbox() is None:

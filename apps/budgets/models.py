@@ -10,11 +10,11 @@ DOLLAR_PLACES = 10  # one cached token of a small model costs $0.00000001
 MAX_SHARED_CAP = Decimal(1_000_000)
 
 
-def dollars() -> "models.DecimalField[Decimal, Decimal]":
+def dollars() -> models.DecimalField[Decimal, Decimal]:
     return models.DecimalField(max_digits=18, decimal_places=DOLLAR_PLACES, default=Decimal(0))
 
 
-def cap_amount() -> "models.DecimalField[Decimal, Decimal]":
+def cap_amount() -> models.DecimalField[Decimal, Decimal]:
     bounds = [MinValueValidator(Decimal(0)), MaxValueValidator(MAX_SHARED_CAP)]
     return models.DecimalField(max_digits=9, decimal_places=2, validators=bounds)
 

@@ -10,7 +10,7 @@ class Intent(StrEnum):
     route: str
     meaning: str
 
-    def __new__(cls, value: str, route: str = "", meaning: str = "") -> "Intent":
+    def __new__(cls, value: str, route: str = "", meaning: str = "") -> Intent:
         intent = str.__new__(cls, value)
         intent._value_, intent.route, intent.meaning = value, route, meaning
         return intent

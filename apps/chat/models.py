@@ -63,7 +63,7 @@ class Message(PersonOwned):
     # The route that the person chose. Empty leaves it to triage.
     chosen = models.CharField(max_length=100, blank=True)
     # The ids of the files and folders that came with it. Later turns know them too.
-    files: "models.JSONField[list[str]]" = models.JSONField(default=list, blank=True)
+    files: models.JSONField[list[str]] = models.JSONField(default=list, blank=True)
     notes_data = EncryptedField(default=dict)
     # Of the last answer sent to this turn, so that sending it again does nothing.
     answer_key = models.CharField(max_length=64, blank=True)

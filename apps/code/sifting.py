@@ -64,7 +64,7 @@ def sift_archive(data: bytes, held: Held, unwrap: bool) -> Sifted:
             entries = [_entry(archive, member) for member in members]
             root = _root(entries) if unwrap else ""
             sifted = _sift([e._replace(path=e.path.removeprefix(root)) for e in entries], held)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
+    except zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError:
         raise Invalid("This is not a ZIP file, or it is damaged. Pack it again.") from None
     sifted.root = root.rstrip("/")
     return sifted

@@ -1,7 +1,6 @@
 """What the `email`, `calendar` and `drive` steps have in common."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,10 +12,10 @@ from apps.runs.steps import Output, StepContext
 from apps.runs.tools.use import words_behind
 from apps.runs.waiting import Waiting
 
-Params = TypeVar("Params", bound=BaseModel)
 
-
-def params_of(step: StepContext, schema: type[Params], **defaults: object) -> Params:
+def params_of[Params: BaseModel](
+    step: StepContext, schema: type[Params], **defaults: object
+) -> Params:
     try:
         return schema.model_validate({**defaults, **step.spec.params})
     except ValidationError as invalid:

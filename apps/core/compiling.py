@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, wraps
 from operator import itemgetter
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import DEFAULT_DB_ALIAS
-from django.db.models import Model, QuerySet
+from django.db.models import FETCH_ONE, Model, QuerySet
 from django.db.models.query import (
     FlatValuesListIterable,
     ModelIterable,
@@ -18,20 +18,15 @@ from django.db.models.sql import UpdateQuery
 
 from apps.core import sql
 
-P = ParamSpec("P")
-T = TypeVar("T")
-Row = TypeVar("Row")
-M = TypeVar("M", bound=Model)
-
 # A statement, its values, and what runs it.
-Plan = tuple[str, Sequence[Any], Callable[[str, Sequence[Any]], T]]
+type Plan[T] = tuple[str, Sequence[Any], Callable[[str, Sequence[Any]], T]]
 
 KEPT = 1024
 # While a queryset is built, each id among its arguments is replaced by the one in its place here.
 BLANKS = [uuid4() for _ in range(8)]
 
 
-def compiled(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]:
+def compiled[**P, Row](build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     """Build the queryset once for each set of arguments other than ids, and run it at each call.
 
     So it may depend on nothing else: the time, for one, must be the database's `Now()`. It gives
@@ -45,7 +40,9 @@ def compiled(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]
     return wraps(build)(_planned(plan))
 
 
-def compiled_update(build: Callable[P, tuple[QuerySet[Any], dict[str, Any]]]) -> Callable[P, int]:
+def compiled_update[**P](
+    build: Callable[P, tuple[QuerySet[Any], dict[str, Any]]],
+) -> Callable[P, int]:
     """The same for rows of one table, and what to pass to their `update()`."""
 
     def plan(*arguments: Any) -> Plan[int]:
@@ -58,7 +55,7 @@ def compiled_update(build: Callable[P, tuple[QuerySet[Any], dict[str, Any]]]) ->
     return wraps(build)(_planned(plan))
 
 
-def instances(
+def instances[M: Model](
     model: type[M], columns: tuple[str, ...], statement: str, values: Sequence[Any]
 ) -> list[M]:
     """The rows of a statement that returns these columns. Other fields are deferred."""
@@ -68,13 +65,13 @@ def instances(
 
 
 @cache
-def _layout(model: type[Model], columns: tuple[str, ...]) -> tuple["_Reader[Any]", list[str], Any]:
+def _layout(model: type[Model], columns: tuple[str, ...]) -> tuple[_Reader[Any], list[str], Any]:
     loaded = [field.attname for field in model._meta.concrete_fields if field.attname in columns]
     reader = _Reader(model._base_manager.values_list(*columns))
     return reader, loaded, itemgetter(*map(columns.index, loaded))
 
 
-def _planned(plan: Callable[..., Plan[T]]) -> Callable[..., T]:
+def _planned[T](plan: Callable[..., Plan[T]]) -> Callable[..., T]:
     @lru_cache(KEPT)
     def once(*blanked: Any) -> tuple[Plan[T], dict[int, int]]:
         made = plan(*blanked)
@@ -101,10 +98,10 @@ def _gaps(values: Sequence[Any], blanked: Sequence[Any]) -> dict[int, int]:
     return gaps
 
 
-class _Reader(Generic[Row]):
+class _Reader[Row]:
     """A queryset's statement, and the means to read its rows."""
 
-    def __init__(self, queryset: "QuerySet[Any, Row]") -> None:
+    def __init__(self, queryset: QuerySet[Any, Row]) -> None:
         self._compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         self.statement, self.values = self._compiler.as_sql()
         self._converters = self._compiler.get_converters([c[0] for c in self._compiler.select])
@@ -112,8 +109,7 @@ class _Reader(Generic[Row]):
             layout, select = self._compiler.klass_info, self._compiler.select
             self._model = queryset.model
             self._loaded = [select[place][0].target.attname for place in layout["select_fields"]]
-            # The stubs describe a later Django.
-            self._related = get_related_populators(layout, select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
+            self._related = get_related_populators(layout, select, DEFAULT_DB_ALIAS, FETCH_ONE)
         makers: dict[object, Callable[[Sequence[Any]], Any]] = {
             ModelIterable: self._instance,
             FlatValuesListIterable: itemgetter(0),

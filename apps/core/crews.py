@@ -6,11 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 logger = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 class Crew:
@@ -19,7 +17,7 @@ class Crew:
         self._jobs: SimpleQueue[tuple[Callable[[], Any], asyncio.Future[Any]]] = SimpleQueue()
         self._unstarted = [Thread(target=self._work, name=name, daemon=True) for _ in range(size)]
 
-    def do(self, job: Callable[[], T]) -> asyncio.Future[T]:
+    def do[T](self, job: Callable[[], T]) -> asyncio.Future[T]:
         """Jobs begin in order. Cancelling the future does not stop its job."""
         while self._unstarted:
             with suppress(IndexError):  # another loop's thread took the last
@@ -33,7 +31,7 @@ class Crew:
             _perform(*self._jobs.get())
 
 
-def _perform(job: Callable[[], T], outcome: asyncio.Future[T]) -> None:
+def _perform[T](job: Callable[[], T], outcome: asyncio.Future[T]) -> None:
     result = failure = None
     try:
         result = job()

@@ -4,14 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import ParamSpec, TypeVar
 
 from django.db import Error, InterfaceError, OperationalError, connection, transaction
 
 from apps.core.crews import Crew
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # Long enough for PostgreSQL to restart, so that an answer that was paid for is still stored.
 PATIENCE_SECONDS = 60.0
@@ -24,7 +20,9 @@ _writers = Crew("db-write", 1 if connection.vendor == "sqlite" else 2)
 _readers = Crew("db-read", 2)
 
 
-def write(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+def write[**P, T](
+    function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+) -> asyncio.Future[T]:
     """Run `function` in one transaction. It goes through even if the caller is cancelled.
 
     A connection can break after a commit and before its answer, so it may run twice.
@@ -37,11 +35,13 @@ def write(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asy
     return _submit(_writers, work)
 
 
-def read(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+def read[**P, T](
+    function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+) -> asyncio.Future[T]:
     return _submit(_readers, partial(function, *args, **kwargs))
 
 
-async def aside(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+async def aside[**P, T](function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """For work that also waits or computes, and so must not take a thread from the runs."""
 
     def work() -> T:
@@ -53,11 +53,11 @@ async def aside(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
     return await asyncio.to_thread(work)
 
 
-def _submit(crew: Crew, work: Callable[[], T]) -> asyncio.Future[T]:
+def _submit[T](crew: Crew, work: Callable[[], T]) -> asyncio.Future[T]:
     return crew.do(partial(_patiently, work, time.monotonic() + PATIENCE_SECONDS))
 
 
-def _patiently(work: Callable[[], T], deadline: float) -> T:
+def _patiently[T](work: Callable[[], T], deadline: float) -> T:
     while True:
         try:
             return work()

@@ -16,7 +16,7 @@ class Sealed(bytes):
 class UnsealingAttribute(DeferredAttribute):
     """Decrypts on first use: only the instance knows its row, and lists skip most values."""
 
-    field: "EncryptedField"
+    field: EncryptedField
 
     def __get__(self, instance: models.Model | None, cls: type[models.Model] | None = None) -> Any:
         value = super().__get__(instance, cls)

@@ -56,7 +56,7 @@ def matching(
     *,
     limit: int,
     prefix: bool = False,
-    among: "tuple[str, Sequence[int] | models.QuerySet[Any]] | None" = None,
+    among: tuple[str, Sequence[int] | models.QuerySet[Any]] | None = None,
 ) -> list[int]:
     """The ids of some rows that hold every term.
 

@@ -25,7 +25,7 @@ class Reach(Flag):
     ANY = PUBLIC | PRIVATE
 
     @classmethod
-    def allowing(cls, *, private: bool) -> "Reach":
+    def allowing(cls, *, private: bool) -> Reach:
         return cls.ANY if private else cls.PUBLIC
 
 
@@ -49,16 +49,14 @@ def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
     return address.ipv4_mapped or address.sixtofour or address
 
 
-def _open_socket(reach: Reach, target: "AddrInfoType") -> socket.socket:
+def _open_socket(reach: Reach, target: AddrInfoType) -> socket.socket:
     family, kind, protocol, _, address = target
     if not permits(reach, str(address[0])):
         raise OutOfReach("This address is not allowed.")
     return socket.socket(family, kind, protocol)
 
 
-def session(
-    reach: Reach = Reach.PUBLIC, resolver: "AbstractResolver | None" = None
-) -> "ClientSession":
+def session(reach: Reach = Reach.PUBLIC, resolver: AbstractResolver | None = None) -> ClientSession:
     """A session with no cookies, no ambient proxy and no ceiling on its connections."""
     import aiohttp
 

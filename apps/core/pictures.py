@@ -46,7 +46,7 @@ def read(data: bytes, max_pixels: int = MAX_PIXELS) -> Picture:
         raise TooLarge(message) from None
     except UnidentifiedImageError:
         raise NotAPicture from None
-    except (OSError, SyntaxError, ValueError, LookupError):
+    except OSError, SyntaxError, ValueError, LookupError:
         raise BadPicture from None
 
 
@@ -70,7 +70,7 @@ def _decoded(image: Image.Image) -> Picture:
     if profile:
         try:
             result = _in_srgb(image, result.getchannel("A"), profile)
-        except (ImageCms.PyCMSError, OSError):
+        except ImageCms.PyCMSError, OSError:
             doubt = "Its colour profile could not be read, so it was taken to be sRGB."
     result.info.clear()
     return Picture(result, format, is_animated, doubt, text)

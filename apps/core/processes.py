@@ -10,12 +10,10 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, TypeVar
+from typing import Any
 
 from apps.core import cores
 from apps.core.errors import Refusal
-
-T = TypeVar("T")
 
 GRACE_SECONDS = 5
 
@@ -40,7 +38,7 @@ class Child:
             self.pipe.send((function, args, timeout))
             if self.pipe.poll(timeout):
                 return self.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             message = "The process that was doing this stopped, perhaps out of memory. Try again."
             raise Refusal(message, code="crashed", status=503) from None
         message = f"This took more than {timeout:g} seconds and was stopped. Try a smaller part."
@@ -61,7 +59,7 @@ class Pool:
         self._idle: dict[Child, threading.Timer] = {}
         self._lock = threading.Lock()
 
-    def run(self, function: Callable[..., T], *args: Any, timeout: float) -> T:
+    def run[T](self, function: Callable[..., T], *args: Any, timeout: float) -> T:
         """Block until a child returns `function(*args)`, or raise what it raised.
 
         The function's module must import without Django's settings.
@@ -113,7 +111,7 @@ class Pool:
 pool = Pool(size=min(4, max(1, (os.cpu_count() or 1) - 1)), idle_seconds=120)
 
 
-def uncollected(function: Callable[..., T], *args: Any) -> T:
+def uncollected[T](function: Callable[..., T], *args: Any) -> T:
     """Give this to `Pool.run` for work that makes millions of objects, which live to its end.
 
     Scanning them meanwhile would be wasted, so the child collects them once it has answered.

@@ -3,7 +3,7 @@ from django.db import models
 from apps.accounts.models import TeamOwned
 
 
-def storage_path(file: "StoredFile", _name: str) -> str:
+def storage_path(file: StoredFile, _name: str) -> str:
     """Made of ids alone, so that nothing a person typed reaches the file system."""
     return f"{file.team_id}/{file.pk}"
 

@@ -15,5 +15,5 @@ def read(file_id: UUID) -> bytes | None:
     try:
         with StoredFile.objects.get(pk=file_id).content.open("rb") as content:
             return bytes(content.read())
-    except (StoredFile.DoesNotExist, FileNotFoundError):
+    except StoredFile.DoesNotExist, FileNotFoundError:
         return None

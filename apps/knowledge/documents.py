@@ -32,7 +32,7 @@ def get(member: Membership, document_id: UUID) -> Document:
     return scoping.access(Document, member, document_id)
 
 
-def upload(member: Membership, file: "UploadedFile[bytes]") -> Document:
+def upload(member: Membership, file: UploadedFile[bytes]) -> Document:
     return add(member, file.name or "", file.read(formats.MAX_BYTES + 1))
 
 

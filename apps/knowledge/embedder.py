@@ -31,7 +31,7 @@ RELATED = 0.28
 MOST_HELD = 200_000
 
 # By subject: the ids of its passages, and their vectors. A subject's passages never change.
-_held: dict[int, tuple[Sequence[int], "NDArray[float32]"]] = {}
+_held: dict[int, tuple[Sequence[int], NDArray[float32]]] = {}
 
 
 def download(folder: Path) -> None:
@@ -82,14 +82,14 @@ def nearest(folder: Path, query: str, counts: Mapping[int, int]) -> tuple[list[i
     return [passages[at] for at in related[numpy.argsort(-scores[related])[:NEAREST]]], missing
 
 
-def _matrix(vectors: bytes) -> "NDArray[float32]":
+def _matrix(vectors: bytes) -> NDArray[float32]:
     import numpy
 
     return numpy.frombuffer(vectors, "<f2").astype(numpy.float32).reshape(-1, DIMENSIONS)
 
 
 @cache
-def _model(folder: Path) -> "TextEmbedding":
+def _model(folder: Path) -> TextEmbedding:
     try:
         return _library()(MODEL, str(folder), threads=1, specific_model_path=str(folder))
     except Exception as error:
@@ -98,7 +98,7 @@ def _model(folder: Path) -> "TextEmbedding":
 
 
 @cache
-def _library() -> type["TextEmbedding"]:
+def _library() -> type[TextEmbedding]:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 

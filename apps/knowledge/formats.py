@@ -76,7 +76,7 @@ def _check_package(data: bytes) -> None:
         raise Unreadable(f"This file has more than {MAX_MEMBERS:,} parts inside. Split it.", 413)
     try:
         members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+    except zipfile.BadZipFile, ValueError, NotImplementedError:
         raise Unreadable(DAMAGED) from None
     if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise Unreadable(too_much, 413)

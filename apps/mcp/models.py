@@ -16,7 +16,7 @@ class Consent(TeamOwned):
         settings.OAUTH2_PROVIDER_APPLICATION_MODEL, models.CASCADE, related_name="consents"
     )
     returns_to = models.CharField(max_length=255, help_text="The host that was sent the code.")
-    scopes: "models.JSONField[list[str]]" = models.JSONField()
+    scopes: models.JSONField[list[str]] = models.JSONField()
     last_used_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:

@@ -10,6 +10,6 @@ from apps.mcp import downloads
 def download(request: HttpRequest, ticket: str) -> HttpResponse:
     try:
         return downloads.fetch(ticket).as_response()
-    except (Http404, Refusal):
+    except Http404, Refusal:
         remedy = "Ask for a new one, or sign in and download the file from its run."
         return render(request, "accounts/dead_link.html", {"remedy": remedy}, status=404)

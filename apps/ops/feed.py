@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
-from typing import TypeVar
 from uuid import UUID
 
 from django.db import models
@@ -21,8 +20,6 @@ from apps.ops.selection import Selection
 from apps.runs.models import WAITING, Run, Status, Step
 
 PAGE_SIZE = 50
-
-Row = TypeVar("Row", Call, Run)
 
 
 class Kind(models.TextChoices):
@@ -130,7 +127,9 @@ def _own_runs(member: Membership) -> QuerySet[Run]:
     return rows(Run, member).select_related("budget").defer("brief", "snapshot_data", "error")
 
 
-def _newest(found: QuerySet[Row], only: Selection, zone: str, cursor: str) -> QuerySet[Row]:
+def _newest[Row: (Call, Run)](
+    found: QuerySet[Row], only: Selection, zone: str, cursor: str
+) -> QuerySet[Row]:
     if cursor:
         at, pk = _place_of(cursor)
         found = found.filter(created_at__lte=at).exclude(created_at=at, pk__gte=pk)

@@ -53,7 +53,7 @@ def _message(record: logging.LogRecord) -> str:
     args = tuple(arg if isinstance(arg, safe) else _named(arg) for arg in record.args)
     try:
         return str(record.msg) % args
-    except (TypeError, ValueError):  # logging's own report of this would print the arguments
+    except TypeError, ValueError:  # logging's own report of this would print the arguments
         return ""
 
 

@@ -102,7 +102,7 @@ def _by_day(team: Team, start: datetime, end: datetime) -> Iterator[tuple[date, 
 
 
 @compiled
-def _zone(team_id: UUID) -> "QuerySet[Calendar, str]":
+def _zone(team_id: UUID) -> QuerySet[Calendar, str]:
     calendar = Calendar.objects.select_for_update().filter(pk=team_id)
     return calendar.values_list("time_zone", flat=True)
 

@@ -24,7 +24,7 @@ class Totals:
     total_duration_ms: int = 0
 
     @classmethod
-    def of(cls, call: Call) -> "Totals":
+    def of(cls, call: Call) -> Totals:
         units = round(call.cost * UNITS_A_DOLLAR)
         timed = int(call.status == Call.Status.COMPLETED)
         return cls(
@@ -41,8 +41,8 @@ class Totals:
             total_duration_ms=timed * (call.duration_ms or 0),
         )
 
-    def __add__(self, other: "Totals") -> "Totals":
-        return Totals(*map(add, self.values(), other.values()))
+    def __add__(self, other: Totals) -> Totals:
+        return Totals(*map(add, self.values(), other.values(), strict=True))
 
     def values(self) -> list[int]:
         return list(vars(self).values())

@@ -49,7 +49,7 @@ class Span:
     failed: bool = False
 
 
-def of(member: Membership, run_id: UUID) -> "Trace":
+def of(member: Membership, run_id: UUID) -> Trace:
     runs = Run.objects.filter(pk=run_id, team_id=member.team_id).select_related("budget", "owner")
     run = runs.first()
     if run is None or not (member.is_admin or run.owner_id == member.user_id):

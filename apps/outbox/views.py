@@ -110,5 +110,5 @@ def _is_htmx(request: HttpRequest) -> bool:
 def _version(request: HttpRequest) -> int:
     try:
         return int(request.POST["version"])
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise BadRequest("Invalid version.") from None

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 
@@ -7,11 +7,9 @@ from apps.core.errors import Refusal
 from apps.prompts.saved.types import MAX_TITLE
 from apps.prompts.saved.variables import Variable
 
-T = TypeVar("T")
-
 
 class ServiceForm(forms.Form):
-    def submit(self, service: Callable[[dict[str, Any]], T]) -> T | None:
+    def submit[T](self, service: Callable[[dict[str, Any]], T]) -> T | None:
         """The service's answer to the form's data, or None with its objection in the form."""
         try:
             return service(self.cleaned_data) if self.is_valid() else None

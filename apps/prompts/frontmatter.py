@@ -1,7 +1,7 @@
 """Reads a prompt: YAML front matter between two `---` lines, then a Markdown body."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import pydantic
 import yaml
@@ -13,8 +13,6 @@ MAX_FRONT_MATTER_CHARACTERS = 10_000
 MAX_DEPTH = 8
 
 _RULE = re.compile(r"^---[ \t]*$", re.MULTILINE)
-
-Model = TypeVar("Model", bound=pydantic.BaseModel)
 
 
 class InvalidPrompt(Refusal):
@@ -37,7 +35,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     return _fields(before + head), body.strip()  # `before` keeps line numbers those of the file
 
 
-def validated(model: type[Model], fields: dict[str, Any]) -> Model:
+def validated[Model: pydantic.BaseModel](model: type[Model], fields: dict[str, Any]) -> Model:
     try:
         return model.model_validate(fields)
     except pydantic.ValidationError as invalid:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar
 from uuid import UUID
 
 from django.conf import settings
@@ -26,8 +25,6 @@ from apps.prompts.models import PromptOverride
 logger = logging.getLogger(__name__)
 
 MAX_BYTES = 4 * MAX_CHARACTERS
-
-T = TypeVar("T")
 
 
 class Layer(StrEnum):
@@ -63,7 +60,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Version(Generic[T]):
+class Version[T]:
     value: T
     text: str
     layer: Layer
@@ -71,12 +68,12 @@ class Version(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Contents(Generic[T]):
+class Contents[T]:
     prompts: dict[str, Version[T]]
     faults: list[Fault]
 
 
-class Folder(Generic[T]):
+class Folder[T]:
     """One folder of prompt files. `parse(name, text)` gives a value or raises a Refusal."""
 
     def __init__(
@@ -137,12 +134,12 @@ class Folder(Generic[T]):
 
 
 @compiled
-def _overrides(team_id: UUID, folder: str) -> "QuerySet[PromptOverride, tuple[str, str, bool]]":
+def _overrides(team_id: UUID, folder: str) -> QuerySet[PromptOverride, tuple[str, str, bool]]:
     overrides = PromptOverride.objects.filter(team_id=team_id, folder=folder).order_by("name")
     return overrides.values_list("name", "text", "custom")
 
 
-def _add(found: Contents[T], name: str, result: Version[T] | Fault) -> None:
+def _add[T](found: Contents[T], name: str, result: Version[T] | Fault) -> None:
     if isinstance(result, Fault):
         found.faults.append(result)
     else:

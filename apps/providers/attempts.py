@@ -135,7 +135,7 @@ class Attempt:
         """Whether the event carried some of the answer."""
         try:
             text = self.adapter.read(event)
-        except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+        except LookupError, TypeError, AttributeError, ValueError, OverflowError:
             raise Fault("cut_off", "the server sent a malformed event") from None
         if not text or not isinstance(text, str):
             if self.adapter.unspoken > self.allowance:

@@ -24,7 +24,7 @@ class Beat:
 
     async def read(
         self,
-        response: "ClientResponse",
+        response: ClientResponse,
         take: Callable[[bytes], object],
         patience: float,
         party: Hashable,
@@ -57,7 +57,7 @@ class Beat:
 
 class _Reading:
     def __init__(
-        self, response: "ClientResponse", take: Callable[[bytes], object], patience: float
+        self, response: ClientResponse, take: Callable[[bytes], object], patience: float
     ) -> None:
         self._body, self._take, self._patience = response.content, take, patience
         self._heard_at = time.monotonic()

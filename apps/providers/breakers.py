@@ -91,7 +91,7 @@ class Circuit:
 
 
 @compiled
-def _is_tripped(circuit: Circuit) -> "QuerySet[Breaker, tuple[Any, ...]]":
+def _is_tripped(circuit: Circuit) -> QuerySet[Breaker, tuple[Any, ...]]:
     return circuit.row.exclude(retry_at=None).values_list("pk")
 
 

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import from_json, to_json
 
@@ -30,7 +30,6 @@ SHARED_SECONDS = 0.5
 MAX_EVENT_BYTES = 8_000_000
 KEY = re.compile(r"[!-~]{0,1000}")
 
-T = TypeVar("T")
 
 _loaded: set[str] = set()
 
@@ -50,7 +49,7 @@ async def loaded(protocol: str) -> None:
 class Client:
     """One endpoint, through its provider's SDK."""
 
-    def __init__(self, endpoint: Endpoint, session: "ClientSession", beat: Beat) -> None:
+    def __init__(self, endpoint: Endpoint, session: ClientSession, beat: Beat) -> None:
         if not KEY.fullmatch(endpoint.key):
             raise Fault("bad_key", billed=False)
         self.sdk = import_module(SDKS[endpoint.preset.protocol])
@@ -81,7 +80,7 @@ class Client:
                 await stream.response.aclose()
 
     async def _read_events(
-        self, response: "ClientResponse", events: "_Events", party: Hashable
+        self, response: ClientResponse, events: _Events, party: Hashable
     ) -> None:
         if "event-stream" not in response.headers.get("content-type", ""):
             raise Fault("not_an_api", billed=False)
@@ -114,7 +113,7 @@ class Client:
             raise Fault("stalled" if http.caused_by(error, TimeoutError) else "cut_off") from None
 
 
-def _sdk_client(sdk: ModuleType, endpoint: Endpoint, session: "ClientSession") -> Any:
+def _sdk_client(sdk: ModuleType, endpoint: Endpoint, session: ClientSession) -> Any:
     import httpx2
 
     from apps.providers.transport import Transport
@@ -172,7 +171,7 @@ def _retry_after(headers: Any) -> float:
         if re.fullmatch(r"\d+(\.\d+)?", wait):
             return float(wait)
         return (parsedate_to_datetime(wait) - datetime.now(UTC)).total_seconds()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return 0
 
 
@@ -190,7 +189,7 @@ class Pool:
             self._sessions[endpoint.reach] = http.session(endpoint.reach)
         return Client(endpoint, self._sessions[endpoint.reach], self._beat)
 
-    def shared(self, name: Hashable, fetch: Callable[[], asyncio.Future[T]]) -> Awaitable[T]:
+    def shared[T](self, name: Hashable, fetch: Callable[[], asyncio.Future[T]]) -> Awaitable[T]:
         """Whoever asks by this name within a moment gets the same answer."""
         if name not in self._shared:
             self._shared[name] = fetch()

@@ -66,7 +66,7 @@ async def complete(
 
 
 async def _first_answer(
-    request: "Request", prompt: Prompt, routes: Sequence[Route], has_fallback: bool
+    request: Request, prompt: Prompt, routes: Sequence[Route], has_fallback: bool
 ) -> Answer:
     failures: list[CallFailed] = []
     for number, route in enumerate(routes, 1):

@@ -68,7 +68,7 @@ class ImageBinding(TeamOwned):
         return self.model
 
 
-def _rate(**options: Any) -> "models.DecimalField[Any, Any]":
+def _rate(**options: Any) -> models.DecimalField[Any, Any]:
     return models.DecimalField(
         max_digits=10, decimal_places=4, validators=[MinValueValidator(Decimal(0))], **options
     )

@@ -64,7 +64,7 @@ def dollars(millionths: Decimal) -> Decimal:
 
 
 @compiled
-def _overrides(provider: str, model: str) -> "QuerySet[Price, tuple[Any, ...]]":
+def _overrides(provider: str, model: str) -> QuerySet[Price, tuple[Any, ...]]:
     prices = Price.objects.filter(provider=provider, model=model)
     return prices.values_list("input", "output", "cache_read", "cache_write")
 

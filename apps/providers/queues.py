@@ -15,7 +15,7 @@ NOTICE_SECONDS = 1.0  # a shorter wait is not worth a line in the timeline
 DEADLINE_SECONDS = 600.0
 BEARABLE_PAUSE = timedelta(seconds=120)
 
-_queues: dict[tuple[asyncio.AbstractEventLoop, str], "Queue"] = {}
+_queues: dict[tuple[asyncio.AbstractEventLoop, str], Queue] = {}
 
 
 async def token(key: str, want: Want, listener: Listener, notice: str) -> None:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from math import inf
-from typing import Generic, TypeVar
 
 from apps.core import db
 from apps.providers import breakers, queues
@@ -24,11 +23,9 @@ LONGEST_BACKOFF_SECONDS = 30.0
 DEADLINE_SECONDS = 120.0  # from the first fault to the start of the last attempt
 POLL_SECONDS = 1.0
 
-T = TypeVar("T")
-
 
 @dataclass
-class Retries(Generic[T]):
+class Retries[T]:
     new_gate: Callable[[], Gate]
     caller: Caller
     listener: Listener

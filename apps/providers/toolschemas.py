@@ -48,7 +48,7 @@ def _closed(text: str) -> Json | None:
     try:
         _visit(schema, definitions, [], 0)
         closed = schemas.adapted(schema, definitions, schemas.STRUCTURE, say_defaults=True)
-    except (Loose, LookupError, TypeError, AttributeError):  # remote servers send anything
+    except Loose, LookupError, TypeError, AttributeError:  # remote servers send anything
         return None
     return closed if closed.get("type") == "object" else None
 

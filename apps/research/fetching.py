@@ -48,7 +48,7 @@ async def fetch(
         raise failure(f"{name} could not be reached, or broke off.", "unreachable") from None
 
 
-async def _body(name: str, reply: "ClientResponse") -> bytes:
+async def _body(name: str, reply: ClientResponse) -> bytes:
     """Counted as it is unpacked, so a small download cannot grow into a huge page."""
     body = bytearray()
     async for chunk in reply.content.iter_chunked(2**16):

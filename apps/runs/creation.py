@@ -59,7 +59,7 @@ def _store(run: Run, cap: Decimal | None, kept: list[Step], wait: Outcome | None
 
 
 @compiled
-def _active_run(team_id: UUID, number: int) -> "QuerySet[Run, UUID]":
+def _active_run(team_id: UUID, number: int) -> QuerySet[Run, UUID]:
     """The team's run of this number, counting from one, if so many are under way."""
     active = Run.objects.filter(team_id=team_id, status__in=ACTIVE)
     return active.values_list("pk", flat=True)[number - 1 : number]

@@ -96,7 +96,7 @@ class Execution:
         self._streams.add(stream)
         try:
             await self._perform(spec, stream)
-        except (LeaseLost, Superseded, DatabaseError):
+        except LeaseLost, Superseded, DatabaseError:
             raise
         except Exception as problem:
             setback = self._setbacks[spec.key] = _setback(problem)

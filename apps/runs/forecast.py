@@ -79,7 +79,7 @@ def _recent_sample(team_id: UUID, agents: frozenset[str], period: float) -> list
 @compiled
 def _sample(
     team_id: UUID, agents: frozenset[str], size: int, searched: int
-) -> "QuerySet[Call, tuple[Any, ...]]":
+) -> QuerySet[Call, tuple[Any, ...]]:
     calls = Call.objects.filter(team_id=team_id).order_by("-created_at")
     oldest = Subquery(calls.values("created_at")[searched : searched + 1])
     usable = calls.filter(

@@ -115,12 +115,12 @@ def unattended(limit: int) -> list[UUID]:
 
 
 @compiled
-def abandoned() -> "QuerySet[Run, UUID]":
+def abandoned() -> QuerySet[Run, UUID]:
     """Runs that have ended, but whose holder died before it could let go."""
     return Run.objects.filter(LAPSED).exclude(CLAIMABLE).values_list("pk", flat=True)
 
 
 @compiled
-def ownerless() -> "QuerySet[Run, UUID]":
+def ownerless() -> QuerySet[Run, UUID]:
     """Runs under way for someone who has left the team, or whose account is switched off."""
     return Run.objects.filter(OWNERLESS).values_list("pk", flat=True)

@@ -20,7 +20,7 @@ class Broadcast:
         self.lease = lease
         self._waiting: dict[Stream, None] = {}
 
-    def soon(self, stream: "Stream") -> None:
+    def soon(self, stream: Stream) -> None:
         """Once every stream that is read on this beat has been."""
         if not self._waiting:
             asyncio.get_running_loop().call_soon(self._send_waiting)

@@ -80,7 +80,7 @@ class Supervisor:
         setback = None
         try:
             await self._execute(claim)
-        except* (LeaseLost, Superseded):
+        except* LeaseLost, Superseded:
             pass
         except* DatabaseError as failures:
             logger.error("Run %s could not be saved: %r", claim.lease.run_id, failures.exceptions)

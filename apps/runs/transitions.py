@@ -104,7 +104,7 @@ def _steps(run_id: UUID) -> QuerySet[Step]:
 
 
 @compiled
-def _unfinished(run_id: UUID) -> "QuerySet[Step, str]":
+def _unfinished(run_id: UUID) -> QuerySet[Step, str]:
     return Step.objects.filter(run_id=run_id).exclude(status__in=DONE).values_list("key", flat=True)
 
 

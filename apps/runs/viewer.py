@@ -49,7 +49,7 @@ class Cursor:
         places = (f"~{key}.{attempt}.{offset}" for key, (attempt, offset) in self.places.items())
         return f"{self.event}{''.join(places)}"
 
-    def copy(self) -> "Cursor":
+    def copy(self) -> Cursor:
         return Cursor(self.event, self.places.copy())
 
     @classmethod

@@ -16,7 +16,7 @@ class Waiting(Exception):
         self.status = status
 
 
-def reply_to(step: "StepContext", question: str, status: Status = Status.NEEDS_INPUT) -> str:
+def reply_to(step: StepContext, question: str, status: Status = Status.NEEDS_INPUT) -> str:
     """What the run's owner answered, which may be nothing. Until they have, the run waits."""
     if step.spec.key not in step.snapshot.replies:
         raise Waiting(question, status)

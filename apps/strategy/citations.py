@@ -44,7 +44,7 @@ def keys_in(text: str) -> list[str]:
     return list(dict.fromkeys(as_key(citation[2]) for citation in _CITATION.finditer(text)))
 
 
-def bare_amounts(text: str, plan: "Plan") -> list[tuple[int, int]]:
+def bare_amounts(text: str, plan: Plan) -> list[tuple[int, int]]:
     """Where prose types an amount that is neither cited nor in the founder's own words."""
     typed = [each for each in typed_in(text) if _is_amount(each, text)]
     if not typed:
@@ -66,7 +66,7 @@ def _is_amount(written: Written, text: str) -> bool:
     return written.value >= SMALLEST_COUNT and not is_year
 
 
-def marked(text: str, plan: "Plan", start: int = 0) -> str:
+def marked(text: str, plan: Plan, start: int = 0) -> str:
     """The text from `start` on, cited, and with a mark after each bare amount."""
     ends = [end for _, end in bare_amounts(text, plan) if end > start]
     pieces = (text[one:other] for one, other in pairwise([start, *ends, len(text)]))

@@ -62,7 +62,7 @@ class Section(BaseModel, frozen=True):
     def blocks(self) -> tuple[Block, ...]:
         return self.drawn or (marks.disarmed(self.markdown),)
 
-    def holding(self, blocks: Iterable[Block | None]) -> "Section":
+    def holding(self, blocks: Iterable[Block | None]) -> Section:
         drawn = tuple(filter(None, blocks))
         text = marks.plain("\n\n".join(map(_as_markdown, drawn)))
         return self.model_copy(update={"drawn": drawn, "markdown": text})

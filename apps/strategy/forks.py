@@ -35,7 +35,7 @@ class Fork(BaseModel, frozen=True):
     decided: dict[str, str] = {}
 
 
-def fork_of(plan: "Plan") -> Fork:
+def fork_of(plan: Plan) -> Fork:
     table = plan.figures
     used = {key for figure in plan.original.figures.values() for key in figure.inputs}
     pins = {pin.figure.key: pin for pin in plan.fork.pins}

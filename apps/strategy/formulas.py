@@ -114,7 +114,7 @@ def evaluate(formula: str, values: Mapping[str, Decimal]) -> Decimal:
             result = _value(parse(formula), values)
     except ZeroDivisionError:
         raise Unworkable("it divides by zero") from None
-    except (ArithmeticError, TypeError):
+    except ArithmeticError, TypeError:
         raise Unworkable("its formula has no result") from None
     if abs(result) >= LARGEST:
         raise Unworkable("its result is too large")
@@ -137,7 +137,7 @@ def parse(formula: str) -> ast.expr:
     try:
         # The underscore lets a key be one of Python's own words, such as `yield`.
         tree = ast.parse(_NAME.sub(r"_\g<0>", _plain(formula)), mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         raise Unworkable("its formula cannot be read") from None
     if sum(isinstance(node, ast.expr) for node in ast.walk(tree)) > MOST_TERMS:
         raise Unworkable("its formula is too long")

@@ -1,7 +1,6 @@
 """The kinds of step that make a plan. Each keeps its reply, citations and all, in its data."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from apps.runs.steps import Material, Output, Skip, StepContext, kind
 from apps.runs.waiting import reply_to
@@ -13,8 +12,6 @@ from apps.strategy.rulings import SPECIALISTS, Briefing, Facts, Judgement, Scan,
 from apps.strategy.tables import escape
 from apps.strategy.verdicts import Verdict
 from apps.strategy.writer import Presenter, ProsePresenter, Writer
-
-R = TypeVar("R", bound=Reply)
 
 NOTES = "the chief of staff's notes"
 REVIEW = (
@@ -182,7 +179,7 @@ async def _take_position(
     return Output(text, _data_of(reply))
 
 
-async def _ask_for(
+async def _ask_for[R: Reply](
     step: StepContext,
     schema: type[R],
     new_writer: Callable[[], Writer],

@@ -67,7 +67,7 @@ class Plan:
     edits: Mapping[str, Edit] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, snapshot: Snapshot, finished: Iterable[Finished]) -> "Plan":
+    def of(cls, snapshot: Snapshot, finished: Iterable[Finished]) -> Plan:
         names = {agent: member.name for agent, member in snapshot.cast.members.items()}
         fork = Fork.model_validate(snapshot.inputs)
         plan = cls(
@@ -89,7 +89,7 @@ class Plan:
             plan = step.memo[read]
         return plan
 
-    def after(self, kind: str, agent: str, reply: object) -> "Plan":
+    def after(self, kind: str, agent: str, reply: object) -> Plan:
         """The plan with one more step's reply in it."""
         match kind:
             case "briefing" | "facts":
@@ -119,7 +119,7 @@ class Plan:
                 return replace(self, strategy=Verdict.model_validate(reply))
         return self
 
-    def _noting(self, data: Mapping[str, Any]) -> "Plan":
+    def _noting(self, data: Mapping[str, Any]) -> Plan:
         """With what code kept beside a step's reply."""
         if "brief" in data:
             return replace(self, givens=replace(self.givens, brief=data["brief"]))
@@ -129,7 +129,7 @@ class Plan:
             return replace(self, raised=tuple(map(Finding.model_validate, data["findings"])))
         return self
 
-    def assuming(self, values: Mapping[str, Decimal]) -> "Plan":
+    def assuming(self, values: Mapping[str, Decimal]) -> Plan:
         accepted = {key: forks.accepted(self.figures, key, each) for key, each in values.items()}
         return replace(self, assumptions={**self.assumptions, **accepted})
 
@@ -138,7 +138,7 @@ class Plan:
         return forks.fork_of(self).model_dump(mode="json")
 
     @cached_property
-    def original(self) -> "Plan":
+    def original(self) -> Plan:
         """The plan as the team wrote it, without what the founder changed afterwards."""
         fork = self.fork
         if (self.assumptions, self.overrulings, self.edits) == (fork.figures, fork.overrulings, {}):
@@ -146,7 +146,7 @@ class Plan:
         return replace(self, assumptions=fork.figures, overrulings=fork.overrulings, edits={})
 
     @cached_property
-    def unrevised(self) -> "Plan":
+    def unrevised(self) -> Plan:
         """The plan that the conflict scan looked at."""
         return replace(self.original, revisions={})
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -175,9 +175,6 @@ class Risk(Entry):
     severity: Annotated[Severity, or_else(Severity.MEDIUM)] = Severity.MEDIUM
 
 
-E = TypeVar("E", bound=Entry)
-
-
 class Position(Reply):
     summary: Text
     dropped: tuple[Key, ...] = Field((), description="In a revision, keys to withdraw.")
@@ -187,10 +184,10 @@ class Position(Reply):
     decisions: tuple[Decision, ...] = ()
     risks: tuple[Risk, ...] = ()
 
-    def revised(self, revision: "Position") -> "Position":
+    def revised(self, revision: Position) -> Position:
         """Entries are replaced by key, in place; whatever the revision leaves out stands."""
 
-        def merge(old: Iterable[E], new: Iterable[E]) -> tuple[E, ...]:
+        def merge[E: Entry](old: Iterable[E], new: Iterable[E]) -> tuple[E, ...]:
             kept = {entry.key: entry for entry in old if entry.key not in revision.dropped}
             changed = {entry.key: entry.over(kept.get(entry.key)) for entry in new}
             return tuple((kept | changed).values())

@@ -90,7 +90,7 @@ class Style:
         """Month names follow the plan's language, where that is not the team's."""
         try:
             written_in = Locale.parse(self.language, sep="-")
-        except (UnknownLocaleError, ValueError):
+        except UnknownLocaleError, ValueError:
             return self._numbers
         return self._numbers if written_in.language == self._numbers.language else written_in
 

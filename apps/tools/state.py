@@ -47,10 +47,10 @@ class State:
     def as_text(self) -> str:
         return as_json(self.values)
 
-    def after(self, *writes: StateWrite) -> "State":
+    def after(self, *writes: StateWrite) -> State:
         return State((*self.history, *writes))
 
-    def check(self, write: StateWrite, beside: Sequence["State"] = ()) -> None:
+    def check(self, write: StateWrite, beside: Sequence[State] = ()) -> None:
         """`beside` is what each other step wrote, which takes room too. Shrinking is allowed."""
         grown = self.after(write)
         keys = MOST_KEYS - sum(len(each.values) for each in beside)

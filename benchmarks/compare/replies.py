@@ -29,7 +29,7 @@ class Reply:
     shape: Any = ...
 
     @classmethod
-    def exactly(cls, title: str, part: str, shape: Json) -> "Reply":
+    def exactly(cls, title: str, part: str, shape: Json) -> Reply:
         """One without prose, whose size is that of its JSON."""
         return cls(title, part, count_tokens(_compact(shape)), shape)
 

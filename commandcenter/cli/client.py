@@ -120,7 +120,7 @@ class Client:
         try:
             problem = response.json()["error"]
             code, message = problem["code"], problem["message"]
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             raise self._stranger(response) from None
         if response.status_code == 401:
             message = f"{self.url} does not accept this token. Run `ai login` with a new one."

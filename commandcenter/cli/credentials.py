@@ -30,7 +30,7 @@ def stored() -> Credentials | None:
         return Credentials(**json.loads(path().read_text()))
     except FileNotFoundError:
         return None
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise Stop(f"{path()} is damaged. Run `ai logout`, then `ai login`.", Exit.DENIED) from None
 
 

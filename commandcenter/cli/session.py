@@ -38,23 +38,23 @@ class Session:
             raise Stop("Choose --json or --events.")
 
     @cached_property
-    def api(self) -> "Client":
+    def api(self) -> Client:
         from commandcenter.cli import client, credentials
 
         return client.Client(credentials.current())
 
     @cached_property
-    def screen(self) -> "Screen":
+    def screen(self) -> Screen:
         from commandcenter.cli.screen import Screen
 
         return Screen(self.as_json)
 
-    def follower(self) -> "Follower":
+    def follower(self) -> Follower:
         from commandcenter.cli.following import Follower
 
         return Follower(self.api, self.screen, events=self.events)
 
-    def follow(self, start: Callable[[], "Json"]) -> NoReturn:
+    def follow(self, start: Callable[[], Json]) -> NoReturn:
         raise typer.Exit(self.follower().follow(start))
 
     def run(self, path: str, words: str, material: str = "", **fields: Any) -> NoReturn:
@@ -89,7 +89,7 @@ class Session:
     def upload(self, paths: Iterable[Path]) -> list[str]:
         return [self._attach(path) for path in paths]
 
-    def review(self, action: "Json") -> NoReturn:
+    def review(self, action: Json) -> NoReturn:
         from commandcenter.cli import actions
 
         action = actions.review(self.api, self.screen, action)

@@ -71,7 +71,7 @@ def load(model: type[Model], table: Table, lines: Iterable[bytes]) -> None:
                     copy.write_row(row)
 
 
-def _stored_fields(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
+def _stored_fields(model: type[Model]) -> dict[str, Field[Any, Any]]:
     fields = model._meta.local_concrete_fields
     return {str(field.column): field for field in fields if not field.generated}
 
@@ -81,7 +81,7 @@ def _rows(lines: Iterable[bytes], readers: list[Callable[[Any], Any]]) -> Iterat
         yield [read(value) for read, value in zip(readers, from_json(line), strict=True)]
 
 
-def _reader(column: "Field[Any, Any]") -> Callable[[Any], Any]:
+def _reader(column: Field[Any, Any]) -> Callable[[Any], Any]:
     """From a value in a line to what the database's driver takes."""
     field: Any = column
     while field.is_relation:

@@ -25,7 +25,7 @@ class PreparedCursor:
         self._statement = ""
 
     @classmethod
-    def of(cls, connection: Connection[Any]) -> "PreparedCursor":
+    def of(cls, connection: Connection[Any]) -> PreparedCursor:
         """What it prepares lasts as long as the connection, which the pool hands on."""
         kept: dict[str, PreparedCursor] = vars(connection)
         return kept.get("prepared_cursor") or kept.setdefault("prepared_cursor", cls(connection))

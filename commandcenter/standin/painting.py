@@ -38,7 +38,7 @@ async def _read(request: web.Request) -> tuple[Json, list[tuple[str, bytes]]]:
     if request.match_info["verb"] == "generations":
         try:
             return dict(await request.json()), []
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise Rejection("The request body is not a JSON object.") from None
     body, pictures = {}, []
     for name, value in (await request.post()).items():

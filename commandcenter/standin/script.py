@@ -61,7 +61,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     retry_after: NonNegativeFloat = Field(1, description="seconds that a 429 asks for")
     stall: NonNegativeFloat = Field(90, description="seconds that a stall lasts")
 
-    def but(self, **changes: Any) -> "Settings":
+    def but(self, **changes: Any) -> Settings:
         return Settings(**self.model_dump() | changes)
 
 

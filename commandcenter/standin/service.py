@@ -78,7 +78,7 @@ class Service:
         try:
             body = await request.json()
             call.model = str(body.get("model", ""))
-        except (ValueError, AttributeError):
+        except ValueError, AttributeError:
             raise Rejection("The request body is not a JSON object.") from None
         if self.settings.keep_bodies:
             call.body = body

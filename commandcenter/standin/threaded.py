@@ -5,14 +5,12 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Coroutine, Iterable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from .calls import Call
 from .script import Rule, Settings
 from .server import listening
 from .service import Service
-
-T = TypeVar("T")
 
 
 class StandIn:
@@ -74,7 +72,7 @@ class StandIn:
                 raise TimeoutError(f"Still waiting; calls: {[c.outcome for c in self.calls]}")
             time.sleep(0.005)
 
-    def _do(self, action: Callable[[], T]) -> T:
+    def _do[T](self, action: Callable[[], T]) -> T:
         """Only the server's own thread touches its state."""
 
         async def act() -> T:
@@ -82,5 +80,5 @@ class StandIn:
 
         return self._await(act())
 
-    def _await(self, coroutine: Coroutine[Any, Any, T]) -> T:
+    def _await[T](self, coroutine: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()

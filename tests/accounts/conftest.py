@@ -1,12 +1,13 @@
 import email
 import email.policy
-import socket
 
 import pytest
 from aiosmtpd.controller import Controller
 
 from apps.accounts.models import Role
+from tests.support.mail import send_to
 from tests.support.people import MemberFactory
+from tests.support.server import free_port
 
 
 @pytest.fixture
@@ -30,17 +31,14 @@ class Inbox(list):
 
 @pytest.fixture
 def dead_mail_server(settings):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        settings.EMAIL_HOST, settings.EMAIL_PORT = probe.getsockname()
-    settings.EMAIL_URL = f"smtp://127.0.0.1:{settings.EMAIL_PORT}"
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    send_to(settings, port := free_port())
+    return port
 
 
 @pytest.fixture
 def inbox(settings, dead_mail_server):
     received = Inbox()
-    server = Controller(received, hostname="127.0.0.1", port=settings.EMAIL_PORT)
+    server = Controller(received, hostname="127.0.0.1", port=dead_mail_server)
     server.start()
     yield received
     server.stop()

@@ -11,6 +11,7 @@ from apps.knowledge.models import Subject
 from commandcenter import home
 from commandcenter.operating.doctor import data, machine, providers, services
 from commandcenter.standin import API_KEY
+from tests.support.mail import send_to
 
 
 def told(check):
@@ -104,9 +105,7 @@ def test_services_that_are_down(settings, monkeypatch, closed_port):
     settings.REDIS_URL = f"redis://{address}"
     settings.CHANNEL_LAYERS = {"default": {"CONFIG": {"prefix": "commandcenter"}}}
     assert "Start Redis" in told(services.check_workers)
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_URL, settings.EMAIL_HOST = f"smtp://{address}", "127.0.0.1"
-    settings.EMAIL_PORT = closed_port
+    send_to(settings, closed_port)
     assert "password in EMAIL_URL" in told(services.check_mail)
     settings.PUBLIC_URL = f"http://{address}"
     monkeypatch.setenv("PUBLIC_URL", settings.PUBLIC_URL)

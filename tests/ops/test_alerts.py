@@ -51,7 +51,6 @@ def test_a_clarifier_that_keeps_failing_pages_once(pages, owner, standin):
 
 def test_a_workflow_over_budget_pages_once_for_each_cap(pages, run_team, owner, settings, smtp):
     settings.ALERT_EMAIL = ["operator@example.com"]
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     run = run_team(f"Open in {PRIVATE}", max_cost=Decimal("0.01"))
     assert pages() == ["over_budget"]
     Alert.objects.update(seen_at=F("seen_at") - timedelta(days=2))

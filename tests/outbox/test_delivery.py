@@ -14,7 +14,7 @@ from apps.core import db
 from apps.core.errors import Refusal
 from apps.outbox import courier, services
 from apps.outbox.models import Action, State
-from tests.support.mail import deliver
+from tests.support.mail import deliver, send_to
 from tests.support.server import free_port, wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -84,11 +84,12 @@ def test_no_answer_after_the_data_is_uncertain_and_goes_again_only_as_a_confirme
 def test_a_definite_failure_waits_for_the_person_to_try_again(propose, smtp, settings, cause):
     smtp.reply = cause
     if cause == "could not be reached":
-        settings.EMAIL_PORT = free_port()
+        send_to(settings, free_port())
     action = send(propose())
     assert action.status == State.FAILED and cause in action.outcome
 
-    smtp.reply, settings.EMAIL_PORT = "250 OK", smtp.port
+    smtp.reply = "250 OK"
+    send_to(settings, smtp.port)
     assert deliver(action).status == State.FAILED
     assert (send(action).status, len(smtp.mails)) == (State.SENT, 1)
 

@@ -34,7 +34,7 @@ class Verdict(BaseModel):
 
 
 class Tree(BaseModel):
-    branches: list["Tree"]
+    branches: list[Tree]
 
 
 CALC = ToolSpec("calc", "Works out a price.", Costing.model_json_schema())

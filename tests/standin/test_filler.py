@@ -29,8 +29,8 @@ class Position(BaseModel):
 
 
 class Tree(BaseModel):
-    branches: list["Tree"]
-    parent: "Tree | None"
+    branches: list[Tree]
+    parent: Tree | None
 
 
 def position(claude):

@@ -12,7 +12,7 @@ BREAKPOINT = {"type": "text", "text": "Shared", "cache_control": {"type": "ephem
 
 
 class Tree(BaseModel):
-    branches: list["Tree"]
+    branches: list[Tree]
 
 
 class Score(BaseModel):

@@ -10,6 +10,7 @@ from aiosmtpd.controller import Controller
 
 from apps.outbox import courier
 from apps.outbox.models import Action
+from commandcenter import mailers
 from tests.support.server import free_port
 
 
@@ -50,12 +51,16 @@ def deliver(action):
     return Action.objects.get(pk=action.pk)
 
 
+def send_to(settings, port):
+    settings.EMAIL_URL = f"smtp://127.0.0.1:{port}"
+    settings.MAILERS = mailers.from_url(settings.EMAIL_URL)
+
+
 @pytest.fixture
 def smtp(settings):
     """This process sends to it. Give another process `EMAIL_URL=smtp.url`."""
     server = MailServer()
-    settings.EMAIL_URL = server.url
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+    send_to(settings, server.port)
     controller = Controller(server, hostname="127.0.0.1", port=server.port)
     controller.start()
     yield server

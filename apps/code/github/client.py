@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -15,7 +15,6 @@ from apps.core.errors import Refusal
 if TYPE_CHECKING:
     from aiohttp import ClientResponse
 
-T = TypeVar("T")
 
 HEADERS = {
     "Accept": "application/vnd.github+json",
@@ -94,7 +93,9 @@ class Repository:
         query = {"since": _stamp(since), "until": _stamp(until), "per_page": 100, "page": page}
         return await self._get("commits", list[Commit], query | ({"sha": branch} if branch else {}))
 
-    async def _get(self, path: str, shape: type[T], query: Mapping[str, object]) -> tuple[T, bool]:
+    async def _get[T](
+        self, path: str, shape: type[T], query: Mapping[str, object]
+    ) -> tuple[T, bool]:
         """The answer, and whether another page follows it."""
         import aiohttp
 
@@ -109,7 +110,7 @@ class Repository:
                 session.get(url, params=params, headers=headers, timeout=timeout) as response,
             ):
                 body = await response.read()
-        except (aiohttp.ClientError, TimeoutError):
+        except aiohttp.ClientError, TimeoutError:
             raise Refusal("GitHub could not be reached. Try again in a minute.") from None
         if response.status != 200:
             raise Refusal(self._explain(response, body, path), code="github")
@@ -119,7 +120,7 @@ class Repository:
             message = "The answer was not GitHub's. Ask the operator to check GITHUB_API_URL."
             raise Refusal(message, code="github") from None
 
-    def _explain(self, response: "ClientResponse", body: bytes, path: str) -> str:
+    def _explain(self, response: ClientResponse, body: bytes, path: str) -> str:
         status = response.status
         if status == 429 or (status == 403 and b"rate limit" in body.lower()):
             remedy = "" if self._token else f" A token, under {SETTINGS}, raises the limit."

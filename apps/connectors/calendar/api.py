@@ -49,7 +49,7 @@ class CalendarSpanOut(Schema):
     when: str
 
     @classmethod
-    def of(cls, span: Span) -> "CalendarSpanOut":
+    def of(cls, span: Span) -> CalendarSpanOut:
         start, end = span.local
         return cls(start=start, end=end, all_day=span.all_day, when=str(span))
 

@@ -28,7 +28,7 @@ class Reply:
     headers: Mapping[str, str]
     body: bytes
 
-    def ok(self) -> "Reply":
+    def ok(self) -> Reply:
         if self.status in (401, 403):
             raise failure(
                 "The calendar server refused the user name and password, or this calendar is "
@@ -45,7 +45,7 @@ class Reply:
         """What a multi-status reply says of each address."""
         try:
             root = fromstring(self.ok().body)
-        except (ParseError, ValueError):
+        except ParseError, ValueError:
             root = None
         if root is None or root.tag != "{DAV:}multistatus":
             raise failure("That address does not answer as a CalDAV server. Check it.")

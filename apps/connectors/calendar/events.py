@@ -53,7 +53,7 @@ class Span:
         """For where it goes without saying that whole days are meant."""
         return str(self).removesuffix(", all day")
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.start == other.start or (self.start < other.end and other.start < self.end)
 
     def __str__(self) -> str:

@@ -59,7 +59,7 @@ def resolve(text: str, now: datetime) -> date | datetime:
         raise _unreadable(text)
     try:
         found = _read(text.strip(), now)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise unclear(f"There is no such date or time as “{text}”. Check it.") from None
     if found.year not in YEARS:
         raise unclear(f"Give a year from {YEARS[0]} to {YEARS[-1]}.")

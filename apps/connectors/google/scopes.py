@@ -24,7 +24,7 @@ class Need(TextChoices):
         return _DETAILS[self][1]
 
     @property
-    def met_by(self) -> set["Need"]:
+    def met_by(self) -> set[Need]:
         return {self, Need.CALENDAR} if self is Need.READ_CALENDAR else {self}
 
 

@@ -82,7 +82,7 @@ def exchange(
 
 
 @cache
-def _pool() -> "PoolManager":
+def _pool() -> PoolManager:
     """It keeps no cookies, follows no redirect, and never repeats a request by itself."""
     from urllib3 import PoolManager, Timeout
 

@@ -73,7 +73,7 @@ class Connection(imaplib.IMAP4):
         heads = [f"{key} {{{len(value)}}}" for (key, _), value in zip(texts, values, strict=True)]
         if texts:
             following = [*(f" {head}".encode() for head in heads[1:]), b""]
-            self._literals = map(bytes.__add__, values, following)
+            self._literals = map(bytes.__add__, values, following, strict=True)
             self.literal = self._next_literal  # type: ignore[assignment]
         # Exchange refuses any charset but ASCII, so one is named only when it is needed.
         charset = [] if all(map(bytes.isascii, values)) else ["CHARSET", "UTF-8"]

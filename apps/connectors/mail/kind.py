@@ -99,7 +99,7 @@ class Mail(Kind):
         if settings.DEMO:
             return f"The demo sends no mail. {BY_HAND}"
         if payload.get("via", Via.SHARED) == Via.SHARED:
-            return "" if settings.EMAIL_URL.startswith("smtp") else NO_SERVER
+            return "" if settings.EMAIL_URL else NO_SERVER
         try:
             senders.of(member, payload)
         except Refusal as refusal:

@@ -119,7 +119,7 @@ def _addresses(people: list[tuple[str, str]]) -> list[str]:
 def _dated(mail: Message) -> datetime | None:
     try:
         moment = parsedate_to_datetime(decoding.raw_header(mail, "Date"))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     if not 1900 < moment.year < 9999:
         return None

@@ -6,6 +6,7 @@ import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from django.core.mail import mailers
 from django.core.mail.backends.smtp import EmailBackend
 from django.core.mail.utils import DNS_NAME
 
@@ -53,7 +54,8 @@ def own(server: Server) -> Iterator[smtplib.SMTP]:
 @contextmanager
 def shared() -> Iterator[smtplib.SMTP]:
     """The operator's server, which every team may use."""
-    backend = EmailBackend()
+    backend = mailers.default
+    assert isinstance(backend, EmailBackend)
     try:
         backend.open()
         assert backend.connection is not None

@@ -25,13 +25,13 @@ class Inks:
     ground: str = colours.WHITE
 
     @classmethod
-    def for_paper(cls, palette: Palette) -> "Inks":
+    def for_paper(cls, palette: Palette) -> Inks:
         return cls(
             *(colours.visible_on(colours.WHITE, c) for c in (palette.primary, palette.accent))
         )
 
     @classmethod
-    def for_screen(cls, palette: Palette) -> "Inks":
+    def for_screen(cls, palette: Palette) -> Inks:
         def in_both_themes(colour: str) -> str:
             day, night = (colours.visible_on(g, colour) for g in (colours.WHITE, colours.NIGHT))
             return f"light-dark({day}, {night})"

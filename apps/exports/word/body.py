@@ -36,7 +36,7 @@ class Place:
     style: str = "Normal"
     direction: str = "ltr"
 
-    def of(self, node: SyntaxTreeNode) -> "Place":
+    def of(self, node: SyntaxTreeNode) -> Place:
         return replace(self, direction=str(node.attrs.get("dir", self.direction)))
 
 

@@ -29,5 +29,5 @@ def faults_in(schema: dict[str, Any], arguments: dict[str, Any]) -> list[str]:
         # With no registry of ours, the validator would download what a $ref names.
         errors = dialect(schema, registry=Registry()).iter_errors(arguments)
         return [f"{error.json_path}: {error.message[:300]}." for error in islice(errors, 5)]
-    except (SchemaError, Unresolvable, RecursionError):
+    except SchemaError, Unresolvable, RecursionError:
         return ["The server’s schema for this tool is invalid or refers to another document."]

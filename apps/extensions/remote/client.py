@@ -54,7 +54,7 @@ async def call(address: Address, name: str, fingerprint: str, arguments: dict[st
 
 
 @asynccontextmanager
-async def _connected(address: Address, seconds: float) -> AsyncIterator["Client"]:
+async def _connected(address: Address, seconds: float) -> AsyncIterator[Client]:
     await asyncio.to_thread(import_module, "mcp")  # slow enough to stall every stream
     import httpx2
     from mcp import Client
@@ -93,7 +93,7 @@ def _explained(error: Exception, address: Address, problem: str) -> Refusal:
     return NotCalled(problem or "The answer was not MCP. Check the server’s address.")
 
 
-async def _list(client: "Client") -> list[Offer]:
+async def _list(client: Client) -> list[Offer]:
     found: dict[str, Offer] = {}
     cursor = None
     while True:
@@ -116,7 +116,7 @@ def _within_limits(offer: Offer) -> Offer:
     return offer
 
 
-def _text_of(result: "CallToolResult") -> str:
+def _text_of(result: CallToolResult) -> str:
     parts = [_part(block) for block in result.content]
     if result.structured_content is not None and not any(b.type == "text" for b in result.content):
         parts.append(json.dumps(result.structured_content, ensure_ascii=False))

@@ -30,7 +30,7 @@ def granted_to(member: Membership, agent_id: str) -> list[tools.Tool]:
 
 
 @compiled
-def _grants(team_id: UUID) -> "QuerySet[RemoteTool, tuple[UUID, list[str]]]":
+def _grants(team_id: UUID) -> QuerySet[RemoteTool, tuple[UUID, list[str]]]:
     return RemoteTool.objects.filter(team_id=team_id).values_list("pk", "agents")
 
 

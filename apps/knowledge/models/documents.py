@@ -32,7 +32,7 @@ class Document(PersonOwned):
     size = models.PositiveIntegerField(help_text="In bytes.")
     status = models.CharField(max_length=10, choices=Status, default=Status.READING)
     # Sentences that name what was not read, or why nothing was.
-    notes: "models.JSONField[list[str]]" = models.JSONField(default=list, blank=True)
+    notes: models.JSONField[list[str]] = models.JSONField(default=list, blank=True)
     shared = models.BooleanField(default=False)
 
     original = models.OneToOneField(StoredFile, models.SET_NULL, null=True, related_name="+")

@@ -4,15 +4,12 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property
-from typing import TypeVar
 
 from apps.core.errors import Refusal
 from apps.knowledge.tables import values
 from apps.knowledge.tables.grids import SAMPLE, Row
 from apps.knowledge.tables.layout import Table
 from apps.knowledge.tables.values import NOTHING, Cell, Mark, Order, folded, shown
-
-Notation = TypeVar("Notation", Mark, Order)
 
 
 class Column:
@@ -111,10 +108,12 @@ class Column:
         return _only(_proven(map(self._days, self._cells)), self._told_order)
 
 
-def _proven(readings: Iterable[Mapping[Notation, object]]) -> set[Notation]:
+def _proven[Notation: (Mark, Order)](
+    readings: Iterable[Mapping[Notation, object]],
+) -> set[Notation]:
     return {next(iter(each)) for each in readings if len(each) == 1}
 
 
-def _only(proven: set[Notation], told: Notation | None) -> Notation | None:
+def _only[Notation: (Mark, Order)](proven: set[Notation], told: Notation | None) -> Notation | None:
     """What the file proves counts for more than what a model says of it."""
     return next(iter(proven)) if len(proven) == 1 else told

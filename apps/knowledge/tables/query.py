@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal, localcontext
 from functools import partial
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any
 
 from apps.core.errors import Invalid
 from apps.knowledge.formats import XLSX
@@ -19,7 +19,6 @@ from apps.knowledge.tables.layout import Table, table_of
 from apps.knowledge.tables.questions import Filter, Group, Measure, Question
 from apps.knowledge.tables.values import Cell, folded, shown
 
-T = TypeVar("T")
 Line = list[Cell | None]
 
 LONGEST_ANSWER = 10_000
@@ -227,7 +226,7 @@ def _among(column: Column, choices: list[str]) -> Callable[[Row], bool]:
     )
 
 
-def _sorted(items: list[T], value: Callable[[T], Any], descending: bool) -> list[T]:
+def _sorted[T](items: list[T], value: Callable[[T], Any], descending: bool) -> list[T]:
     """Empty values come last either way."""
     keyed = [
         (key.casefold() if isinstance(key := value(item), str) else key, item) for item in items

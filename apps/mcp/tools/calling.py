@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -20,8 +20,6 @@ from apps.mcp.scopes import CREATE
 from apps.mcp.tools import reports
 from apps.runs.models import ACTIVE, Run
 
-T = TypeVar("T")
-
 # Many clients give up on a call after a minute.
 USUAL_WAIT = 45
 POLL_SECONDS = 0.25
@@ -31,7 +29,7 @@ Wait = Annotated[
 ]
 
 
-async def call(scope: str, work: Callable[[Caller], T]) -> T:
+async def call[T](scope: str, work: Callable[[Caller], T]) -> T:
     caller = bearer.caller()
     if scope not in caller.scopes:
         raise ToolError(f"This connection lacks the `{scope}` scope. Connect again and ask for it.")

@@ -67,7 +67,7 @@ class Order:
     painter: Painter
 
     @staticmethod
-    def checked(target: Target, request: ImageRequest) -> "Order":
+    def checked(target: Target, request: ImageRequest) -> Order:
         service = catalog.named(target.provider)
         painter = pricing.painter_of(service, target.model)
         if len(request.references) > painter.references:

@@ -13,7 +13,7 @@ def to_png(encoded: str) -> bytes | None:
 
     try:
         picture = pictures.read(data := b64decode(encoded), MAX_PIXELS)
-    except (pictures.BadPicture, ValueError):
+    except pictures.BadPicture, ValueError:
         return None
     if min(picture.image.size) < LEAST_SIDE:
         return None

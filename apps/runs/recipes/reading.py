@@ -64,7 +64,7 @@ def values_in(text: str) -> tuple[Any, Lines]:
         _refuse(text.count("\n", 0, error.position) + 1, "Remove the control character.")
     except yaml.MarkedYAMLError as error:
         raise InvalidRecipe([_syntax_fault(error)]) from None
-    except (ValueError, OverflowError, RecursionError):
+    except ValueError, OverflowError, RecursionError:
         _refuse(1, "A number, an escape or the nesting is too large to read.")
     return root and walk.value(root, ()), walk.lines
 

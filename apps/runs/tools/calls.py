@@ -38,7 +38,7 @@ INTERRUPTIONS = (CapReached, Waiting, LeaseLost, Superseded, DatabaseError)
 def arguments_of(raw: str) -> dict[str, Any] | None:
     try:
         value = from_json(raw.strip() or "{}", allow_inf_nan=False)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
     return value if isinstance(value, dict) else None
 
@@ -49,7 +49,7 @@ def shortened(text: str, limit: int) -> str:
     return text[:limit] + SHORTENED.format(kept=limit, whole=len(text))
 
 
-async def perform(step: "StepContext", call: Use, schema: type[BaseModel] | None) -> Observation:
+async def perform(step: StepContext, call: Use, schema: type[BaseModel] | None) -> Observation:
     """The call with its result. A failure is a result too."""
     started = time.monotonic()
     try:
@@ -106,7 +106,7 @@ def _storable(text: str) -> str:
     return shortened(text, MAX_RESULT_LENGTH).encode(errors="replace").decode()
 
 
-def _look_up(step: "StepContext", name: str) -> tuple[Membership, Tool]:
+def _look_up(step: StepContext, name: str) -> tuple[Membership, Tool]:
     agent, caller = step.spec.agent, step.caller
     own = step.snapshot.toolkit.grants.get(agent, ())
     if name not in own:

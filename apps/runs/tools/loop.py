@@ -34,7 +34,7 @@ TOO_MANY = f"At most {MAX_CALLS_A_TURN} calls are run in one turn."
 
 class Loop:
     def __init__(
-        self, step: "StepContext", name: str, task: Task, materials: Sequence[Material]
+        self, step: StepContext, name: str, task: Task, materials: Sequence[Material]
     ) -> None:
         self._step, self._stream, self._task = step, step.stream, task
         self._journal = Journal(step.stream.lease, step.spec.key, name)
@@ -90,7 +90,8 @@ class Loop:
         uses = self._uses(turn)
         objections = [self._objection(n, call) for n, call in enumerate(turn.calls)]
         # Every call is left to finish and be stored, even if one of them pauses the run.
-        ended = await asyncio.gather(*map(self._result, uses, objections), return_exceptions=True)
+        made = map(self._result, uses, objections, strict=True)
+        ended = await asyncio.gather(*made, return_exceptions=True)
         results = []
         for each in ended:
             if isinstance(each, BaseException):

@@ -1,9 +1,9 @@
 """The tools that upper apps register, and which of them a run's agents get."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -12,9 +12,8 @@ from apps.accounts.models import Membership
 from apps.agents.cast import CastMember
 from apps.core.compiling import compiled
 from apps.runs.snapshot import Offer, Snapshot, Toolkit
-from apps.runs.tools.types import TIMEOUT_SECONDS, Offered, Result, Tool
+from apps.runs.tools.types import TIMEOUT_SECONDS, Offered, Tool
 
-F = TypeVar("F", bound=Callable[[Any, Any], Awaitable[Result]])
 Supplier = Callable[[Membership, str], Iterable[Tool]]
 Withholder = Callable[[Membership, str, str], Collection[str]]
 
@@ -23,7 +22,7 @@ SUPPLIERS: list[Supplier] = []
 WITHHOLDERS: list[Withholder] = []
 
 
-def tool(
+def tool[F: Callable[[Any, Any], Awaitable[Result]]](
     name: str, *, label: str = "", offered: Offered | None = None, timeout: float = TIMEOUT_SECONDS
 ) -> Callable[[F], F]:
     """Register `async def f(use, arguments: Model)`. The model is told its docstring."""

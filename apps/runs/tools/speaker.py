@@ -40,7 +40,7 @@ class Aside:
 
 
 class Speaker:
-    def __init__(self, step: "StepContext", task: Task, materials: Sequence[Material]) -> None:
+    def __init__(self, step: StepContext, task: Task, materials: Sequence[Material]) -> None:
         self._step, self._task, self._materials = step, task, materials
         self._listener: Listener = step.stream if step.aloud else Aside(step.stream)
         self.agent = step.snapshot.cast.members[step.spec.agent]

@@ -46,7 +46,7 @@ class Tool:
     description: str
     parameters: dict[str, Any]
     # Given an instance of `arguments`, or without one, a dict for it to check itself.
-    run: Callable[["ToolUse", Any], Awaitable[Result]]
+    run: Callable[[ToolUse, Any], Awaitable[Result]]
     label: str = ""
     timeout: float = TIMEOUT_SECONDS
     arguments: type[BaseModel] | None = None

@@ -39,7 +39,7 @@ def own_words(function: Recollection) -> Recollection:
     return function
 
 
-def words_behind(step: "StepContext") -> list[str]:
+def words_behind(step: StepContext) -> list[str]:
     # Not the step's brief, to which answers that a model worded are added.
     run = Run.objects.only("brief").get(pk=step.stream.lease.run_id)
     said = [run.brief, *step.snapshot.replies.values()]
@@ -52,7 +52,7 @@ def links_in(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class ToolUse:
-    step: "StepContext"
+    step: StepContext
     member: Membership  # the run's owner
     call: Use
     schema: type[BaseModel] | None = None  # of the answer that the caller must give

@@ -29,5 +29,5 @@ CHECKS = (
 )
 
 
-def run(plan: "Plan") -> list[Finding | NotChecked]:
+def run(plan: Plan) -> list[Finding | NotChecked]:
     return list(dict.fromkeys(verdict for check in CHECKS for verdict in check(plan)))

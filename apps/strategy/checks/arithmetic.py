@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from apps.strategy.plan import Plan
 
 
-def results_as_stated(plan: "Plan") -> Verdicts:
+def results_as_stated(plan: Plan) -> Verdicts:
     for figure in filter(_is_misstated, plan.figures.values()):
         read = [*plan.read_by(figure.owner), figure.owner]
         then = _when_written(plan, figure.owner, figure.key, read).figures.get(figure.key, figure)
@@ -33,7 +33,7 @@ def _is_misstated(figure: Figure) -> bool:
     return not agree(figure.stated, figure.sound, figure.unit)
 
 
-def one_value_each(plan: "Plan") -> Verdicts:
+def one_value_each(plan: Plan) -> Verdicts:
     name, agents = plan.style.name, list(plan.openings)
     for figure in plan.figures.values():
         for rival in figure.rivals:
@@ -50,7 +50,7 @@ def one_value_each(plan: "Plan") -> Verdicts:
     yield from _one_price_each(plan)
 
 
-def _one_price_each(plan: "Plan") -> Verdicts:
+def _one_price_each(plan: Plan) -> Verdicts:
     """One agent may set an item two prices. Two agents who do so disagree."""
     prices = [each for each in with_role(plan.figures, FigureRole.PRICE) if not each.formula]
     for first, *others in pairing.by_subject(each for each in prices if each.item).values():
@@ -62,7 +62,7 @@ def _one_price_each(plan: "Plan") -> Verdicts:
                 yield about(Check.TWO_VALUES, message, [first, other])
 
 
-def _when_written(plan: "Plan", agent: str, key: str, read: Collection[str]) -> "Plan":
+def _when_written(plan: Plan, agent: str, key: str, read: Collection[str]) -> Plan:
     revision = plan.revisions.get(agent)
     if revision and any(claim.key == key for claim in revision.figures):
         return replace(plan.original, revisions={agent: revision})
@@ -70,7 +70,7 @@ def _when_written(plan: "Plan", agent: str, key: str, read: Collection[str]) -> 
     return replace(plan.unrevised, openings=openings)
 
 
-def all_workable(plan: "Plan") -> Verdicts:
+def all_workable(plan: Plan) -> Verdicts:
     """Only where the trouble starts, since all that depends on it is mended with it."""
     for figure in plan.figures.values():
         if figure.unchecked and not figure.unchecked.startswith(DEPENDS):
@@ -82,7 +82,7 @@ def all_workable(plan: "Plan") -> Verdicts:
             yield about(Check.UNWORKABLE, message, [figure, *odd])
 
 
-def assumptions_used(plan: "Plan") -> Verdicts:
+def assumptions_used(plan: Plan) -> Verdicts:
     """A fork's value holds, but is worth nothing if the team then works around it."""
     used = {key for figure in plan.original.figures.values() for key in figure.inputs}
     for pin in plan.fork.pins:

@@ -28,7 +28,7 @@ RELATIONS = {
 _RELATION = re.compile(f"({'|'.join(RELATIONS)})")
 
 
-def kept(plan: "Plan") -> Verdicts:
+def kept(plan: Plan) -> Verdicts:
     values = {key: Decimal(milestone.end_day) for key, milestone in plan.milestones.items()}
     values |= {} if plan.deadline is None else {DEADLINE: Decimal(plan.deadline)}
     values |= {key: each.sound for key, each in plan.figures.items() if each.sound is not None}
@@ -41,9 +41,7 @@ def kept(plan: "Plan") -> Verdicts:
                 yield NotChecked(kind=Check.CONSTRAINT, reason=reason)
 
 
-def _tested(
-    plan: "Plan", agent: str, constraint: Constraint, values: dict[str, Decimal]
-) -> Verdicts:
+def _tested(plan: Plan, agent: str, constraint: Constraint, values: dict[str, Decimal]) -> Verdicts:
     """A test may be a chain, as in `50 <= made <= 200`."""
     parts = _RELATION.split(constraint.test)
     if len(parts) == 1:
@@ -65,10 +63,10 @@ def _tested(
         yield about(Check.CONSTRAINT, message, figures, agent, *planners)
 
 
-def _rule(plan: "Plan", constraint: Constraint) -> str:
+def _rule(plan: Plan, constraint: Constraint) -> str:
     return f"“{plan.cite(constraint.rule).rstrip('.')}”"
 
 
-def _name(plan: "Plan", key: str) -> str:
+def _name(plan: Plan, key: str) -> str:
     named = plan.figures[key].label if key in plan.figures else key.replace("_", " ")
     return f"“{named}”"

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from apps.strategy.plan import Plan
 
 
-def prices_cover_costs(plan: "Plan") -> Verdicts:
+def prices_cover_costs(plan: Plan) -> Verdicts:
     used = {key for figure in plan.figures.values() for key in figure.inputs}
     for prices, costs in pairing.paired(plan.figures, FigureRole.PRICE, FigureRole.UNIT_COST):
         for price in prices:
@@ -33,7 +33,7 @@ def prices_cover_costs(plan: "Plan") -> Verdicts:
                 yield about(Check.MARGIN, message, [price, *costs])
 
 
-def sales_within_supply(plan: "Plan") -> Verdicts:
+def sales_within_supply(plan: Plan) -> Verdicts:
     table, sales = plan.figures, FigureRole.QUANTITY_SOLD
     stock = pairing.paired(table, sales, FigureRole.QUANTITY_MADE)
     room = pairing.paired(table, sales, FigureRole.CAPACITY)
@@ -50,7 +50,7 @@ def sales_within_supply(plan: "Plan") -> Verdicts:
             yield _incomparable(sold[0])
 
 
-def _within(plan: "Plan", sold: list[Figure], supply: list[Figure], words: str) -> Verdicts:
+def _within(plan: Plan, sold: list[Figure], supply: list[Figure], words: str) -> Verdicts:
     for period in dict.fromkeys(each.period for each in supply):
         wanted, there = (pairing.whole(plan.figures, each, period) for each in (sold, supply))
         if wanted is not None and there is not None:
@@ -70,7 +70,7 @@ def _incomparable(sold: Figure) -> NotChecked:
     return NotChecked(kind=Check.STOCK, reason=reason)
 
 
-def shares_make_a_whole(plan: "Plan") -> Verdicts:
+def shares_make_a_whole(plan: Plan) -> Verdicts:
     shares = [each for each in with_role(plan.figures, FigureRole.SHARE) if each.unit == PERCENT]
     wholes = pairing.by_subject(shares).values()
     for parts in (parts for parts in wholes if len(parts) > 1):

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from apps.strategy.plan import Plan
 
 
-def by_the_deadline(plan: "Plan") -> Verdicts:
+def by_the_deadline(plan: Plan) -> Verdicts:
     milestones, deadline = plan.milestones.values(), plan.deadline
     due = [each for each in milestones if not each.follow_up]
     if deadline is None:
@@ -27,7 +27,7 @@ def by_the_deadline(plan: "Plan") -> Verdicts:
         yield _about(plan, Check.DEADLINE, message, *late)
 
 
-def in_sequence(plan: "Plan") -> Verdicts:
+def in_sequence(plan: Plan) -> Verdicts:
     for milestone in plan.milestones.values():
         if milestone.end_day < milestone.start_day:
             message = f"{_title(plan, milestone)} ends before it starts."
@@ -46,15 +46,15 @@ def in_sequence(plan: "Plan") -> Verdicts:
                 yield _about(plan, Check.SEQUENCE, message, milestone, first)
 
 
-def schedulers(plan: "Plan") -> dict[str, str]:
+def schedulers(plan: Plan) -> dict[str, str]:
     return {m.key: agent for agent, position in plan.positions.items() for m in position.milestones}
 
 
-def _title(plan: "Plan", milestone: Milestone) -> str:
+def _title(plan: Plan, milestone: Milestone) -> str:
     return f"“{plan.cite(milestone.title)}”"
 
 
-def _about(plan: "Plan", kind: Check, message: str, *milestones: Milestone) -> Finding:
+def _about(plan: Plan, kind: Check, message: str, *milestones: Milestone) -> Finding:
     keys = tuple(milestone.key for milestone in milestones)
     owners = tuple(dict.fromkeys(map(schedulers(plan).__getitem__, keys)))
     return Finding(kind=kind, message=message, keys=keys, owners=owners)

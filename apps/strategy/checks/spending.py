@@ -15,7 +15,7 @@ UNCHECKED = "Spending was not checked against a budget"
 LEFT_OUT = "Spending was checked without it."
 
 
-def within_budget(plan: "Plan") -> Verdicts:
+def within_budget(plan: Plan) -> Verdicts:
     lines = spending_in(plan.figures)
     budget = budget_in(plan.figures)
     if not lines:
@@ -32,7 +32,7 @@ def within_budget(plan: "Plan") -> Verdicts:
             yield from _within(plan, part, own)
 
 
-def costs_counted(plan: "Plan") -> Verdicts:
+def costs_counted(plan: Plan) -> Verdicts:
     """Break-even and cash are read off profit, so they would all leave the cost out."""
     profits = bottom_lines(plan.figures, plan.style)
     payers = [*with_role(plan.figures, FigureRole.PROFIT), *spending_in(plan.figures)]
@@ -45,7 +45,7 @@ def costs_counted(plan: "Plan") -> Verdicts:
             yield about(Check.OMITTED, message, [profits[0], cost])
 
 
-def _within(plan: "Plan", limit: Figure, lines: list[Figure]) -> Verdicts:
+def _within(plan: Plan, limit: Figure, lines: list[Figure]) -> Verdicts:
     """The lines that can be added may pass the limit even without those that cannot."""
     if limit.sound is None or not lines:
         if limit.item and not lines:
@@ -62,7 +62,7 @@ def _within(plan: "Plan", limit: Figure, lines: list[Figure]) -> Verdicts:
         yield NotChecked(kind=Check.BUDGET, reason=f"{_why(odd[0], limit)} {LEFT_OUT}")
 
 
-def _named(plan: "Plan", limit: Figure) -> str:
+def _named(plan: Plan, limit: Figure) -> str:
     return f"“{limit.label}” ({plan.printed(limit)})"
 
 
@@ -75,7 +75,7 @@ def _why(line: Figure, limit: Figure) -> str:
     return f"“{line.label}” {recurs}, unlike “{limit.label}”."
 
 
-def _no_budget(plan: "Plan") -> Verdicts:
+def _no_budget(plan: Plan) -> Verdicts:
     """An amount in the brief that no figure holds may be a budget that the briefing missed."""
     brief = plan.givens.brief
     pinned = {figure.value for figure in plan.briefing.figures} if plan.briefing else set()

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from apps.strategy.plan import Plan
 
 
-def outdated(plan: "Plan") -> Iterator[str]:
+def outdated(plan: Plan) -> Iterator[str]:
     """Work built on a position that was then revised. Its formulas follow; its judgement cannot."""
     name = plan.style.name
     for agent in (agent for agent in plan.openings if agent not in plan.revisions):

@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from apps.strategy.plan import Plan
 
 
-def banned_in(plan: "Plan", text: str) -> list[str]:
+def banned_in(plan: Plan, text: str) -> list[str]:
     """The brand's banned words that the text uses. A cited key is not a word on the page."""
     if not plan.givens.banned_words:
         return []
     return used_in(citations.cite(text, lambda key: " "), plan.givens.banned_words)
 
 
-def none_banned(plan: "Plan") -> Verdicts:
+def none_banned(plan: Plan) -> Verdicts:
     for author, text in _writing(plan):
         for word in banned_in(plan, text):
             message = f"{plan.style.name(author)} wrote “{word}”, which the brand bans."
@@ -25,7 +25,7 @@ def none_banned(plan: "Plan") -> Verdicts:
             yield Finding(kind=Check.BANNED_WORD, message=message, owners=owners)
 
 
-def _writing(plan: "Plan") -> Iterator[tuple[str, str]]:
+def _writing(plan: Plan) -> Iterator[tuple[str, str]]:
     """All the prose that the document shows, with its author. An edit replaces its section's."""
     for agent, position in plan.positions.items():
         lines = [figure.label for figure in position.figures]

@@ -39,14 +39,14 @@ def check(png: bytes, template: Template, brand: Brand, art: bytes | None = None
     ]
 
 
-def _size(image: "Image", template: Template) -> Finding:
+def _size(image: Image, template: Template) -> Finding:
     actual, wanted = ("{} × {} px".format(*size) for size in (image.size, template.size))
     if actual == wanted:
         return Finding("size", True, f"It is exactly {wanted}.")
     return Finding("size", False, f"It is {actual}, and should be {wanted}.")
 
 
-def _palette(image: "Image", brand: Brand) -> Finding:
+def _palette(image: Image, brand: Brand) -> Finding:
     import numpy as np
     from PIL import Image, ImageColor
 
@@ -74,7 +74,7 @@ def _palette(image: "Image", brand: Brand) -> Finding:
     return Finding("palette", True, f"{1 - foreign:.0%} of it is in brand colours or neutrals.")
 
 
-def _transparency(image: "Image", template: Template, *, is_cut_out: bool) -> Finding:
+def _transparency(image: Image, template: Template, *, is_cut_out: bool) -> Finding:
     from apps.studio.art import shaping
 
     if not template.transparent:

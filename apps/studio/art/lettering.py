@@ -44,7 +44,7 @@ def runs_leftwards(text: str) -> bool:
 
 
 @lru_cache(maxsize=16)  # variants share their headline
-def typeset(text: str, style: Style, room: tuple[int, int]) -> "Image":
+def typeset(text: str, style: Style, room: tuple[int, int]) -> Image:
     """The text in even lines, as large as fits the room, and cropped to its ink."""
     import pypdfium2
 
@@ -88,9 +88,7 @@ def _measured(
     return {setting: (x2 - x1, y2 - y1) for setting, (x1, y1, x2, y2) in boxes.items()}
 
 
-def _laid_out(
-    text: str, style: Style, room: tuple[int, int], settings: list[Setting]
-) -> "Document":
+def _laid_out(text: str, style: Style, room: tuple[int, int], settings: list[Setting]) -> Document:
     try:
         from apps.exports.pdf import engine
     except OSError as error:

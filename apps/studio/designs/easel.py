@@ -99,7 +99,7 @@ class Easel:
 
         try:
             await _side_by_side(draw, undrawn)
-        except (CallFailed, CapReached):
+        except CallFailed, CapReached:
             waiting = [e for e in await db.read(self.designs) if e.drawings and not e.is_judged]
             with suppress(CapReached):
                 await _side_by_side(self._judge, waiting)

@@ -52,7 +52,7 @@ def read(data: bytes, room: tuple[int, int]) -> Artwork:
             return _vector(data, room)
     except pictures.TooLarge as refusal:
         raise Unprintable(str(refusal)) from None
-    except (pictures.BadPicture, SyntaxError, ValueError, LookupError):
+    except pictures.BadPicture, SyntaxError, ValueError, LookupError:
         raise Unprintable(UNREADABLE) from None
 
 

@@ -14,7 +14,7 @@ class Layout:
     size: tuple[int, int]
     corner: tuple[int, int]
 
-    def scaled(self, by: float) -> "Layout":
+    def scaled(self, by: float) -> Layout:
         pairs = (self.canvas, self.size, self.corner)
         return Layout(*((ceil(x * by), ceil(y * by)) for x, y in pairs))
 

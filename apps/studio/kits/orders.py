@@ -98,7 +98,7 @@ class Order(Part):
     def adjustment_of(self, placement: str) -> Adjustment:
         return next((a for key, a in self.adjustments.items() if key == placement), Adjustment())
 
-    def changed(self, changes: "Order") -> "Order":
+    def changed(self, changes: Order) -> Order:
         """With the fields that `changes` sets. Other placements keep their adjustments."""
         fields = {name: getattr(changes, name) for name in changes.model_fields_set}
         return self.model_copy(

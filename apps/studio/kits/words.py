@@ -84,7 +84,7 @@ class Wish:
     colours: list[str] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
 
-    def hear(self, text: str) -> "Wish":
+    def hear(self, text: str) -> Wish:
         self.placements += _found(PLACEMENT, PLACEMENT_WORDS, text)
         self.colours += _found(COLOUR, COLOUR_WORDS, text)
         pairs = [(count, size) for size, count in COUNT_AFTER.findall(text)] or COUNT.findall(text)

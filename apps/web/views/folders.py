@@ -51,7 +51,7 @@ def _batch(request: HttpRequest) -> tuple[dict[str, bytes], dict[str, str]]:
     try:
         manifest = Manifest.model_validate_json(request.FILES.getlist("manifest")[0].read())
         content = request.FILES.getlist("content")[0]
-    except (IndexError, ValidationError):
+    except IndexError, ValidationError:
         raise damaged from None
     size, reasons = sum(size for _, size in manifest.sizes), set(manifest.left_out.values())
     if size != content.size or reasons - rules.REASONS.keys():

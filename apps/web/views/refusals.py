@@ -1,14 +1,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import ParamSpec
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
 from apps.core.errors import Refusal
-
-P = ParamSpec("P")
 
 
 @contextmanager
@@ -20,7 +17,7 @@ def as_message(request: HttpRequest) -> Iterator[None]:
         messages.error(request, str(refusal))
 
 
-def in_plain_text(view: Callable[P, HttpResponse]) -> Callable[P, HttpResponse]:
+def in_plain_text[**P](view: Callable[P, HttpResponse]) -> Callable[P, HttpResponse]:
     """For a view that a script calls, which shows the refusal beside what was typed."""
 
     @wraps(view)

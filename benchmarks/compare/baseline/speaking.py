@@ -24,7 +24,7 @@ class State(TypedDict):
 @dataclass
 class Context:
     client: AsyncAnthropic
-    speeches: dict[str, "Speech"] = field(default_factory=dict)
+    speeches: dict[str, Speech] = field(default_factory=dict)
 
 
 Graph = StateGraph[State, Context, State, State]

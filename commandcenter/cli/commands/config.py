@@ -64,7 +64,7 @@ def reset(agent: str, as_json: AsJson = False) -> None:
     get(f"{agent}.model", as_json)
 
 
-def _binding(api: "Client", agent_id: str, field: str, value: str) -> "Json":
+def _binding(api: Client, agent_id: str, field: str, value: str) -> Json:
     agent = api.get(f"/agents/{agent_id}")
     binding = agent["binding"] or {"provider": _route(agent).get("provider", "")}
     provider, _, model = value.partition(":")
@@ -76,11 +76,11 @@ def _binding(api: "Client", agent_id: str, field: str, value: str) -> "Json":
     return binding | {field: (value or None) if field == "temperature" else value}
 
 
-def _route(agent: "Json") -> "Json":
+def _route(agent: Json) -> Json:
     return next(iter(agent["routes"]), {})
 
 
-def _settings(api: "Client") -> "Json":
+def _settings(api: Client) -> Json:
     team = api.get("/team")
     found = {f"team.{field}": team[field] for field in TEAM_FIELDS}
     found[ASK_ABOVE] = api.get("/team/quotes")["askAbove"]
@@ -91,7 +91,7 @@ def _settings(api: "Client") -> "Json":
     return found
 
 
-def _value(api: "Client", key: str) -> Any:
+def _value(api: Client, key: str) -> Any:
     if key not in (settings := _settings(api)):
         from difflib import get_close_matches
 

@@ -47,11 +47,11 @@ def check_mail() -> Findings:
         yield note("Invitations, password resets and alerts are not mailed.", fix)
         return
     try:
-        with mail.get_connection():
+        with mail.mailers.default:
             pass
     except OSError as failure:
         fix = "Correct the host, port, user or password in EMAIL_URL."
-        yield fail(f"{settings.EMAIL_HOST} cannot be used: {failure}", fix)
+        yield fail(f"{urlsplit(settings.EMAIL_URL).hostname} cannot be used: {failure}", fix)
     else:
         yield ok(f"The mail server lets us in. Mail is from {settings.DEFAULT_FROM_EMAIL}.")
 

@@ -2,7 +2,7 @@ import json
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from aiohttp import web
 from pydantic import BaseModel, BeforeValidator, ValidationError
@@ -20,10 +20,7 @@ class Strict(BaseModel, extra="forbid"):
     """Part of a request body. What the stand-in does not play is refused, never ignored."""
 
 
-Body = TypeVar("Body", bound=Strict)
-
-
-def parse(shape: type[Body], body: Json) -> Body:
+def parse[Body: Strict](shape: type[Body], body: Json) -> Body:
     try:
         return shape.model_validate(body)
     except ValidationError as error:

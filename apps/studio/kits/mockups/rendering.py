@@ -36,7 +36,7 @@ def box(blank: Blank, item: Print, pixels_across: int) -> tuple[int, int, int, i
     return left, top, left + width, top + height
 
 
-def _shading(blank: Blank, prints: Sequence[Print]) -> tuple["Image", "Image", "Image"]:
+def _shading(blank: Blank, prints: Sequence[Print]) -> tuple[Image, Image, Image]:
     from apps.studio.kits.mockups import photos, stickers
 
     if blank.is_photo:
@@ -62,7 +62,7 @@ def _lit(colour: Any, light: Any) -> Any:
     return ((cloth + shade + shine) * 255).clip(0, 255).round().astype(np.uint8)
 
 
-def _dyed(light: "Image", colour: str) -> "Image":
+def _dyed(light: Image, colour: str) -> Image:
     import numpy as np
 
     table = _lit(np.array(rgb(colour))[:, None], np.arange(256))
@@ -70,7 +70,7 @@ def _dyed(light: "Image", colour: str) -> "Image":
 
 
 def _press(
-    cloth: "Image", light: "Image", printable: "Image", item: Print, at: tuple[int, int, int, int]
+    cloth: Image, light: Image, printable: Image, item: Print, at: tuple[int, int, int, int]
 ) -> None:
     import numpy as np
     from PIL import Image, ImageChops
@@ -83,14 +83,14 @@ def _press(
     cloth.paste(Image.fromarray(np.dstack(ink)), at, cover)
 
 
-def _woven(light: "Image") -> "Image":
+def _woven(light: Image) -> Image:
     from PIL import ImageChops
 
     return ImageChops.add(light, _grain(light.size), offset=-128)
 
 
 @cache
-def _grain(size: tuple[int, int]) -> "Image":
+def _grain(size: tuple[int, int]) -> Image:
     """Added here because noise in the maps would make their files several times larger."""
     import numpy as np
     from PIL import Image
@@ -101,7 +101,7 @@ def _grain(size: tuple[int, int]) -> "Image":
     return Image.fromarray(np.pad(tile, ((0, size[1]), (0, size[0])), "wrap")).crop((0, 0, *size))
 
 
-def _staged(cloth: "Image", silhouette: "Image") -> "Image":
+def _staged(cloth: Image, silhouette: Image) -> Image:
     """On the backdrop, with a wide soft shadow and a close dark one."""
     from PIL import Image, ImageFilter
 

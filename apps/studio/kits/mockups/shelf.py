@@ -15,7 +15,7 @@ class Print(NamedTuple):
     """Art that fills `width_in` by `height_in`, and hangs by its top centre from its anchor."""
 
     placement: str
-    art: "Image"
+    art: Image
     width_in: float
     height_in: float
     offset_in: Point = (0, 0)  # to the right and down, as one looks at the garment
@@ -34,7 +34,7 @@ class Blank:
     def comes_in(self, colour: str) -> bool:
         return not self.colour or rgb(self.colour) == rgb(colour)
 
-    def open(self) -> "Image":
+    def open(self) -> Image:
         from PIL import Image
 
         return Image.open(io.BytesIO(self.picture))
