@@ -43,11 +43,11 @@ def serve(listener: socket.socket, *, on_ready: Callable[[], None]) -> None:
         daphne.ws_factory.protocol = PromptSocket
         twisted.adoptStreamPort(listener.fileno(), listener.family, LimitedFactory(daphne))
         listener.close()
-        supervisor = Supervisor()
-        supervising = asyncio.get_event_loop().create_task(_supervise(supervisor))
+        loop, supervisor = asyncio.get_event_loop(), Supervisor()
+        loop.set_exception_handler(_unless_a_viewer_was_cut_off)
+        supervising = loop.create_task(_supervise(supervisor))
 
         def hand_over() -> Deferred[None]:
-            asyncio.get_event_loop().set_exception_handler(_unless_a_viewer_was_cut_off)
             supervisor.close()
             return Deferred.fromFuture(supervising)
 
@@ -69,6 +69,6 @@ async def _supervise(supervisor: Supervisor) -> None:
 
 
 def _unless_a_viewer_was_cut_off(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """Shutting down aborts open streams, and Django would log each as a crash."""
-    if not isinstance(context.get("exception"), RequestAborted):
+    """A browser may leave in mid-request, and shutting down aborts streams. Neither is a crash."""
+    if not isinstance(context.get("exception"), RequestAborted | asyncio.CancelledError):
         loop.default_exception_handler(context)

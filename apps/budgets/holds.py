@@ -106,7 +106,7 @@ def _queues_of(call: Call) -> list[Queue]:
 async def _place(call: Call, placed: Hook | None, settled: Hook | None, wary: bool) -> None:
     placing = db.write(services.place_hold, call, placed, wary)
     try:
-        await asyncio.shield(placing)
+        await asyncio.wait([placing])
     except asyncio.CancelledError:
         # The write goes through regardless, so its undoing must survive a second cancellation.
         undoing = asyncio.create_task(_undo(placing, call, settled))
@@ -114,6 +114,7 @@ async def _place(call: Call, placed: Hook | None, settled: Hook | None, wary: bo
         undoing.add_done_callback(_undoing.discard)
         await asyncio.shield(undoing)
         raise
+    placing.result()
 
 
 async def _undo(placing: asyncio.Future[None], call: Call, settled: Hook | None) -> None:

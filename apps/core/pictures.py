@@ -66,7 +66,7 @@ def _decoded(image: Image.Image) -> Picture:
         image = _eight_bits(image)
     elif image.mode == "CMYK" and not profile:
         doubt = "It is CMYK with no profile, so its colours are approximate. Ask for a proof."
-    result = image if image.mode == "RGBA" else image.convert("RGBA")
+    result = image.convert("RGBA")  # a copy, as a WebP file cannot do without its metadata
     if profile:
         try:
             result = _in_srgb(image, result.getchannel("A"), profile)

@@ -54,7 +54,7 @@ def next_sums() -> list[ToolDay]:
     of_day = calls(Q(created_at__gte=start, created_at__lt=start + DAY))
     stored, past = (rows.values_list(*LABELS, "ok", "seconds") for rows in of_day)
     days: dict[tuple[Any, ...], ToolDay] = {}
-    for *labels, ok, seconds in stored.union(past, all=True):
+    for *labels, ok, seconds in stored.union(past, all=True).order_by():
         if (key := tuple(labels)) not in days:
             days[key] = ToolDay(start=start, **dict(zip(LABELS, key, strict=True)))
         days[key].add(ok, seconds)

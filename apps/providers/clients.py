@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -189,13 +189,15 @@ class Pool:
             self._sessions[endpoint.reach] = http.session(endpoint.reach)
         return Client(endpoint, self._sessions[endpoint.reach], self._beat)
 
-    def shared[T](self, name: Hashable, fetch: Callable[[], asyncio.Future[T]]) -> Awaitable[T]:
+    async def shared[T](self, name: Hashable, fetch: Callable[[], asyncio.Future[T]]) -> T:
         """Whoever asks by this name within a moment gets the same answer."""
         if name not in self._shared:
             self._shared[name] = fetch()
             asyncio.get_running_loop().call_later(SHARED_SECONDS, self._shared.pop, name)
         answer: asyncio.Future[T] = self._shared[name]
-        return asyncio.shield(answer)
+        if not answer.done():
+            await asyncio.wait([answer])  # which one caller's cancellation does not reach
+        return answer.result()
 
     async def aclose(self) -> None:
         for session in self._sessions.values():

@@ -61,7 +61,7 @@ class RunConsumer(AsyncWebsocketConsumer):
         await self._send_updates([{"ended": True}])
 
     async def _send_updates(self, updates: list[Update]) -> None:
-        await self.base_send({"type": "websocket.send", "text": to_json(updates).decode()})
+        await self.send(to_json(updates).decode())
 
     def _still_allowed(self) -> bool:
         with suppress(Http404):

@@ -12,7 +12,7 @@ from dataclasses import replace
 from benchmarks.compare import measures, method, report
 from benchmarks.compare.fairness import Unfair
 from benchmarks.compare.product import footprint, product
-from benchmarks.compare.report import CONVENTIONAL, MIRROR, SAME_MODELS, SHIPPED, THINKING
+from benchmarks.compare.report import CONVENTIONAL, FLOOR, MIRROR, SAME_MODELS, SHIPPED, THINKING
 from benchmarks.compare.rival import rival
 from benchmarks.compare.sides import Side
 
@@ -34,7 +34,7 @@ def parser() -> argparse.ArgumentParser:
     for name, meaning in MEASURES.items():
         add(f"--{name}", dest="measures", action="append_const", const=name, help=meaning)
     add("--runs", type=int, default=100, help="how many at once (100)")
-    add("--ladder", type=int, nargs="+", default=[25, 50, 100, 200, 300], metavar="RUNS")
+    add("--ladder", type=int, nargs="+", default=[25, 50, 100, 150, 200, 300], metavar="RUNS")
     add("--workers", type=int, nargs="+", default=[0], help="load the scaled deployment, as: 1 2")
     add("--ours", action="store_true", help="leave out LangGraph")
     add("--speed", type=float, default=1, help="hurry the stand-in; the figures are then rough")
@@ -84,8 +84,8 @@ class Comparison:
         async with asyncio.TaskGroup() as tasks:
             for name in wanted:
                 tasks.create_task(self._single(name, mirrored=name == recorded))
-        idle = [name for name in self.sides if name not in self.loaded]
-        await asyncio.gather(*(self._close(n) for n in idle if n != MIRROR or not self.loaded))
+        needed = {*self.loaded, MIRROR, FLOOR} if self.loaded else set()
+        await asyncio.gather(*map(self._close, self.sides.keys() - needed))
 
     async def _single(self, name: str, *, mirrored: bool = False) -> None:
         thinking = method.THINKING_TOKENS if name.endswith(THINKING) else 0
@@ -94,12 +94,13 @@ class Comparison:
         say(f"{name}: {run.seconds:.1f} s, ${run.cost:.4f}")
         if mirrored:
             await self._open(MIRROR, rival(run))
-            await self._single(MIRROR)
+            await self._open(FLOOR, rival(run, "floor"))
+            await asyncio.gather(self._single(MIRROR), self._single(FLOOR))
 
     async def _load(self, name: str) -> None:
         side, alone = self.sides[name], self.results.singles[name]
         say(f"Loading {name} (processes {', '.join(map(str, side.pids))})")
-        ladder = self.options.ladder if self.results.climbed else []
+        ladder = self.options.ladder if self.results.climbed and name != FLOOR else []
         climb = measures.climb(side, self.pace, alone, self.options.runs, ladder)
         self.results.loads[name] = await climb
         await self._close(name)

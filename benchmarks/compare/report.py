@@ -14,6 +14,7 @@ CONVENTIONAL = "Conventional design"
 SAME_MODELS = "Ours, same models"
 SHIPPED = "Ours, shipped tiers"
 MIRROR = "Our graph in LangGraph"
+FLOOR = "Our graph, only relayed"
 THINKING = ", thinking"
 
 Row = Sequence[object]
@@ -39,7 +40,7 @@ class Results:
             if all(name + suffix in self.singles for name in (CONVENTIONAL, SAME_MODELS, SHIPPED)):
                 yield from self._against_convention(self.singles[CONVENTIONAL + suffix], suffix)
         for name, loads in self.loads.items():
-            if name != MIRROR:
+            if name not in (MIRROR, FLOOR):
                 yield from self._under_load(name, loads, self.loads.get(MIRROR, []))
         if footprint := self.footprint:
             ready = f"{footprint.ready:.1f} s ({footprint.first_start:.1f} s the first time)"

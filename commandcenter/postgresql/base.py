@@ -1,5 +1,7 @@
 """Django's PostgreSQL backend, which can also run prepared statements."""
 
+from typing import Any
+
 from django.db.backends.postgresql import base
 from django.db.backends.utils import CursorWrapper, debug_transaction
 from django.utils.asyncio import async_unsafe
@@ -12,7 +14,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def prepared_cursor(self) -> CursorWrapper:
         self.close_if_health_check_failed()
         self.ensure_connection()
-        cursor = PreparedCursor.of(self.connection)
+        cursor: Any = PreparedCursor.of(self.connection)
         return self.make_debug_cursor(cursor) if self.queries_logged else self.make_cursor(cursor)
 
     def _commit(self) -> None:

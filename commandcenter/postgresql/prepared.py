@@ -35,7 +35,7 @@ class PreparedCursor:
         if idle and not self._connection.autocommit:
             _checked(self._line.exec_(b"BEGIN"))
         name = self._names.get(statement) or self._prepare(statement, len(values))
-        texts = self._types.dump_sequence(values, [PyFormat.TEXT] * len(values))
+        texts: Any = self._types.dump_sequence(values, [PyFormat.TEXT] * len(values))
         result = _checked(self._line.exec_prepared(name, texts))
         self._types.set_pgresult(result)
         self._returned, self.rowcount = result.ntuples, result.command_tuples or 0

@@ -43,7 +43,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if self.spares:
             with suppress(Empty):
                 return self.spares.get_nowait()
-        return super().get_new_connection(conn_params)
+        new: Connection = super().get_new_connection(conn_params)
+        return new
 
     def _close(self) -> None:
         if self.spares and not (self.connection.in_transaction or self.errors_occurred):

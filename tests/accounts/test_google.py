@@ -20,7 +20,7 @@ class TokenEndpoint(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
         claims = {"iss": "https://accounts.google.com", "aud": "id", "exp": time.time() + 60}
-        identity = jwt.encode(claims | json.loads(sent["code"]), "k" * 32)
+        identity = jwt.encode(claims | json.loads(sent["code"]), jwt.Key.load("k" * 32, "HS256"))
         self.send_response(200 if sent["client_secret"] and sent["code_verifier"] else 400)
         self.send_header("Content-Type", "application/json")
         self.end_headers()

@@ -29,7 +29,7 @@ pytestmark = pytest.mark.django_db
 # What waits, privately, in case a removed member returns. Every other row of theirs must go.
 OUTLIVES_A_SEAT = {
     *("Conversation", "Message", "Run", "Outcome", "Design", "Kit", "Document", "Folder"),
-    *("SavedPrompt", "StoredContext", "Share"),
+    *("SavedPrompt", "StoredContext", "Share", "Digest"),
 }
 
 

@@ -35,7 +35,7 @@ def test_json_parses_bare_fenced_or_after_prose_with_a_fence_in_a_string(wrappin
         ('{"a": 1,, "b": {"text": "a piece of a broken object"}}', "broken"),
         ('{"text": NaN}', "NaN"),
         ('{"text": 3}', "text: Input should be a valid string"),
-        ('{"a":' * 5000, "too deeply"),
+        ('{"a":' * 500_000, "too deeply"),
     ],
     ids=range(5),
 )

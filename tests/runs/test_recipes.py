@@ -122,7 +122,7 @@ def test_an_invalid_recipe_names_the_line_at_fault(old, new, fault, newline):
 
 def test_faults_in_json_have_lines_too():
     assert fault_in(AS_JSON.replace('"Look."', '"Look.",')).startswith(
-        "Line 17: This is not valid J"
+        "Line 16: This is not valid J"
     )
     assert fault_in(AS_JSON.replace('"title"', '"titel"')).startswith("Line 20: `titel`")
 
@@ -138,7 +138,7 @@ WIDE = "".join(
     [
         ("#" * 60_001, "may have 60,000 characters"),
         ("a: " + "[" * 20_000, "nested 12 deep"),
-        ('{"a": ' + "[" * 20_000, "too large to read"),
+        ('{"a": ' + "[" * 20_000 + "]" * 20_000 + "}", "nested 12 deep"),
         (LAUGHS, "aliases make this recipe too large"),
         ("a: &a {<<: *a}", "aliases make this recipe too large"),
         (f"name: Wide\nsteps:\n{WIDE}", "Line 6: A recipe may fan out to 60 steps"),

@@ -16,7 +16,7 @@ from django.test import Client
 
 from tests.tenancy.world import dump
 
-WRITE = re.compile(r'(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "(\w+)"')
+WRITE = re.compile(r'(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "?([a-z]\w+)')
 BOOKKEEPING = {"django_session", "cache"}
 # What differs between two replies that say the same: ids, and CSRF tokens.
 VARIES = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[A-Za-z0-9]{64}\b")

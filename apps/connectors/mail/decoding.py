@@ -56,7 +56,8 @@ def _from_html(html: str) -> str:
     from inscriptis import get_text
     from inscriptis.model.config import ParserConfig
 
-    lines = get_text(html[:MAX_HTML], ParserConfig(display_links=True)).splitlines()
+    # lxml refuses text that begins with an XML declaration.
+    lines = get_text(f"<!---->{html[:MAX_HTML]}", ParserConfig(display_links=True)).splitlines()
     return "\n".join(filter(None, map(one_line, lines)))
 
 

@@ -1,7 +1,7 @@
 """The tools that upper apps register, and which of them a run's agents get."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import Any, get_type_hints
 from uuid import UUID
@@ -12,7 +12,7 @@ from apps.accounts.models import Membership
 from apps.agents.cast import CastMember
 from apps.core.compiling import compiled
 from apps.runs.snapshot import Offer, Snapshot, Toolkit
-from apps.runs.tools.types import TIMEOUT_SECONDS, Offered, Tool
+from apps.runs.tools.types import TIMEOUT_SECONDS, Offered, Result, Tool
 
 Supplier = Callable[[Membership, str], Iterable[Tool]]
 Withholder = Callable[[Membership, str, str], Collection[str]]
