@@ -36,4 +36,5 @@ def warm_up() -> None:
     sys.setswitchinterval(0.001)
     gateway.warm_up()
     # What start-up made lives for good, and collections that skip it are shorter pauses.
+    gc.collect()
     gc.freeze()

@@ -45,8 +45,6 @@ def _report(outcome: asyncio.Future[Any], result: object, failure: BaseException
     if outcome.cancelled():
         if failure:  # usually no fault: a run was taken away, which also cancelled its caller
             logger.warning("A job that nobody waited for ended in %s.", type(failure).__name__)
-    elif isinstance(failure, StopIteration):  # which a future refuses
-        outcome.set_exception(RuntimeError(repr(failure)))
     elif failure:
         outcome.set_exception(failure)
     else:

@@ -238,15 +238,13 @@ def _repair(prompt: Prompt, reply: str, problem: str, route: Route) -> Prompt:
 
 
 def warm_up() -> None:
-    """Import the SDKs in use and the price list, so that the first call does not wait for them."""
+    """Import the SDKs in use, so that the first call does not wait for them."""
     in_use = set(Connection.objects.values_list("provider", flat=True).distinct())
     database.close()
     for preset in PRESETS.values():
         with suppress(CallFailed):  # a bad setting is reported to whoever makes a call
             if preset.id in in_use or connections.from_environment(preset):
                 clients.load(preset.protocol)
-                for model in preset.model_ids[:1]:
-                    pricing.published(preset.prices, preset.base_url, model, minute=0)
 
 
 async def close() -> None:

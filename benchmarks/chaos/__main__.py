@@ -15,6 +15,7 @@ from benchmarks import rig
 from benchmarks.chaos import deployments
 from benchmarks.chaos.admin import Admin
 from benchmarks.chaos.audit import audit
+from benchmarks.chaos.correspondent import Correspondent, MailServer, mail_server
 from benchmarks.chaos.deployments import Deployment
 from benchmarks.chaos.founder import ROOMY_CAP, Founder
 from commandcenter.standin import API_KEY, StandIn, load_rules
@@ -54,7 +55,9 @@ async def outlast(watching: dict[asyncio.Task[None], Founder]) -> None:
     await asyncio.gather(*(task for task in watching if not task.cancelled()))
 
 
-async def trial(deployment: Deployment, standin: StandIn, runs: int, seed: int) -> bool:
+async def trial(
+    deployment: Deployment, standin: StandIn, mail: MailServer, runs: int, seed: int
+) -> bool:
     server, urls = deployment.servers[0], [server.url for server in deployment.servers]
     async with aiohttp.ClientSession(
         headers={"Authorization": f"Bearer {server.token()}"},
@@ -77,12 +80,18 @@ async def trial(deployment: Deployment, standin: StandIn, runs: int, seed: int) 
             for n, founder in enumerate(founders)
         }
         raising = asyncio.create_task(admin.raise_once_reached(founders))
+        correspondent = Correspondent(client, urls, calm.task_id)
+        mailing = asyncio.create_task(correspondent.keep_mailing())
         await asyncio.to_thread(strike, deployment, random.Random(seed), founders)
+        mailing.cancel()
         # Close to the team's cap, calls rightly wait their turn in silence.
         await asyncio.wait([raising], timeout=LONGEST_SECONDS / 3)
         await outlast(watching)
         raising.cancel()
+        await correspondent.learn_outcomes()
     figures = audit(server, founders, admin, standin.calls, calm.texts)
+    figures |= correspondent.figures(mail.received)
+    print("Mails:", dict(Counter(correspondent.outcomes.values())))
     print("Calls:", dict(Counter(call.outcome for call in standin.calls)))
     print("Resumed after:", dict(Counter(code for f in founders for code in f.resumed_after)))
     print(f"Paused by the team's ${admin.cap:.2f} cap:", sum(f.met_team_cap for f in founders))
@@ -98,10 +107,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     script = load_rules(*sorted(rig.DEMO.glob("script*.yaml")))
-    with tempfile.TemporaryDirectory() as folder, StandIn(script, delta_tokens=10) as standin:
-        model = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": standin.url}
-        with getattr(deployments, options.deployment)(Path(folder), model) as deployment:
-            passed = asyncio.run(trial(deployment, standin, options.runs, options.seed))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        StandIn(script, delta_tokens=10) as standin,
+        mail_server() as mail,
+    ):
+        outside = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": standin.url}
+        outside["EMAIL_URL"] = f"smtp://127.0.0.1:{mail.port}"
+        with getattr(deployments, options.deployment)(Path(folder), outside) as deployment:
+            passed = asyncio.run(trial(deployment, standin, mail, options.runs, options.seed))
             for log in sorted(Path(folder).rglob("*.log")) if not passed else ():
                 print(f"\n{log.name}:\n{log.read_text()[-5000:]}", file=sys.stderr)
     sys.exit(not passed)

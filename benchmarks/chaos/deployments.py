@@ -22,8 +22,8 @@ class Deployment:
 
 
 @contextmanager
-def embedded(folder: Path, model: dict[str, str]) -> Iterator[Deployment]:
-    with Server(folder, **model) as server:
+def embedded(folder: Path, outside: dict[str, str]) -> Iterator[Deployment]:
+    with Server(folder, **outside) as server:
         disasters: dict[str, Callable[[], None]] = {
             "kill the server": partial(_restart, server, signal.SIGKILL),
             "kill the server again": partial(_restart, server, signal.SIGKILL),
@@ -33,12 +33,12 @@ def embedded(folder: Path, model: dict[str, str]) -> Iterator[Deployment]:
 
 
 @contextmanager
-def scaled(folder: Path, model: dict[str, str]) -> Iterator[Deployment]:
+def scaled(folder: Path, outside: dict[str, str]) -> Iterator[Deployment]:
     with ExitStack() as stack:
         database = stack.enter_context(backends.postgresql())
         redis = stack.enter_context(backends.redis())
         services = {"DATABASE_URL": database.new_database(), "REDIS_URL": redis.url}
-        first = stack.enter_context(Server(folder, **model, **services))
+        first = stack.enter_context(Server(folder, **outside, **services))
         second = stack.enter_context(Server(folder / "second", **first.environment))
         workers = [stack.push(first.add_worker()) for _ in range(2)]
         disasters: dict[str, Callable[[], None]] = {

@@ -231,6 +231,7 @@ def test_only_an_admin_downloads_and_a_failure_says_what_to_do(
 def test_the_real_model_finds_by_meaning_and_obeys_sharing(owner, teammate, settings, monkeypatch):
     settings.EMBEDDING_MODEL_DIR = user_cache_path("commandcenter-tests") / "model"
     monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "120")  # one of many years overflows its client
+    monkeypatch.setattr(meaning, "_downloads", Pool(size=1, idle_seconds=0))
     try:
         call_command("downloadmodel")
     except CommandError as failure:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from apps.strategy import citations, layouts
 from apps.strategy.positions import Position
 from apps.strategy.rulings import Briefing, Judgement, Scan, Strategy
-from apps.strategy.writer import Presenter
+from apps.strategy.writer import Presenter, ProsePresenter
 from tests.strategy.sample import (
     blank,
     figure,
@@ -99,3 +99,14 @@ def test_a_revision_shows_what_changed():
     text = layouts.PositionLayout(PLAN, "revision", "sales").finish(change)
     assert "~~Rate~~" in text
     assert "- Price: $40 → **$35**" in text
+
+
+@given(st.lists(st.sampled_from([*PIECES, "\n\n", "6", ",000", " dollars", "`"]), max_size=14))
+def test_prose_is_shown_as_it_will_read_whole_and_a_retry_starts_afresh(pieces):
+    raw, shown = "".join(pieces) + " and that is all there is to say.", ""
+    present = ProsePresenter(PLAN)
+    present("An earlier attempt.\n\nIt broke off")
+    for end in range(1, len(raw) + 1):
+        shown, before = present(raw[:end]), shown
+        assert shown.startswith(before)
+    assert shown == citations.marked(raw, PLAN)

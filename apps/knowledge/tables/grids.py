@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from itertools import islice
-
-from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
+from typing import TYPE_CHECKING
 
 from apps.core.errors import Invalid
 from apps.files.text import decoded
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 from apps.knowledge.formats import Unreadable
 from apps.knowledge.tables.values import Cell, number
 
@@ -87,14 +89,18 @@ def _separator(text: str) -> str:
 
 
 def of_xlsx(data: bytes) -> list[Grid]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum
+
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = (each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
     return [Grid(n, _rows(book.get_sheet_by_name(n, load_merged_cells=True))) for n in sheets]
 
 
 def _rows(sheet: CalamineSheet) -> list[Row]:
+    from python_calamine import CellError
+
     found = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    rows = [[_cell(value) for value in row] for row in found]
+    rows = [[v.value if isinstance(v, CellError) else _cell(v) for v in row] for row in found]
     # A label that is merged down several rows belongs to each. An amount would count twice.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         if top < len(rows) and left < len(rows[top]) and isinstance(rows[top][left], str):
@@ -108,6 +114,4 @@ def _cell(value: object) -> Cell:
         return str(value).upper()
     if isinstance(value, float | int):
         return Decimal(f"{value:.15g}")  # the digits that Excel keeps
-    if isinstance(value, CellError):
-        return value.value
     return value if isinstance(value, date) else str(value).strip()
