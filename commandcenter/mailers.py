@@ -1,3 +1,4 @@
+from email.utils import formataddr
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
@@ -24,3 +25,11 @@ def from_url(url: str) -> dict[str, Any]:
     options = {option: parts.get(name) for name, option in OPTIONS.items()}
     backend = parts["EMAIL_BACKEND"]
     return {"default": {"BACKEND": backend, "OPTIONS": options | {"timeout": TIMEOUT_SECONDS}}}
+
+
+def sender(text: str) -> str:
+    """With its name quoted where it must be, as in `Acme, Inc. <hello@acme.example>`."""
+    name, _, address = text.strip().removesuffix(">").rpartition("<")
+    if "@" not in address or " " in address or not address.isascii():
+        raise ImproperlyConfigured("EMAIL_FROM must look like Acme <hello@acme.example>.")
+    return formataddr((name.strip().strip('"'), address))

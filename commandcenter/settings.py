@@ -330,10 +330,12 @@ if not GITHUB_API_URL.startswith(("http://", "https://")):
 
 EMAIL_URL = env.str("EMAIL_URL", default="")
 MAILERS = mailers.from_url(EMAIL_URL)
+SILENCED_SYSTEM_CHECKS = ["mail.W001"]  # a mail server is optional
 ALERT_EMAIL = [address.strip() for address in env.list("ALERT_EMAIL", default=[])]
 if ALERT_EMAIL and not EMAIL_URL:
     raise ImproperlyConfigured("ALERT_EMAIL needs a mail server. Set EMAIL_URL too.")
 ALERT_WEBHOOK_URL = env.str("ALERT_WEBHOOK_URL", default="")
 if ALERT_WEBHOOK_URL and not ALERT_WEBHOOK_URL.startswith(("http://", "https://")):
     raise ImproperlyConfigured("ALERT_WEBHOOK_URL must look like https://hooks.example.com/path.")
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default=f"Command Center <noreply@{_public.hostname}>")
+_sender = env.str("EMAIL_FROM", default="") or f"Command Center <noreply@{_public.hostname}>"
+DEFAULT_FROM_EMAIL = mailers.sender(_sender)

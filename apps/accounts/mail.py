@@ -22,7 +22,7 @@ def send(to: str, subject: str, template: str, **context: object) -> bool:
     body = render_to_string(f"accounts/mail/{template}.txt", context)
     try:
         send_mail(" ".join(subject.split()), body, None, [to])
-    except OSError as problem:
+    except (OSError, ValueError) as problem:
         logger.error("The server in EMAIL_URL did not take the %s mail: %s", template, problem)
         return False
     return True

@@ -59,7 +59,9 @@ def due() -> list[tuple[UUID, UUID]]:
 def make(team_id: UUID, owner_id: UUID) -> Digest | None:
     oldest = _quiet().filter(team=team_id, owner=owner_id).order_by("updated_at")
     locked = list(oldest.select_for_update().values_list("pk", flat=True)[:SIZE])
-    settled = Conversation.objects.filter(pk__in=locked).exclude(messages__run__status__in=ACTIVE)
+    idle = Conversation.objects.filter(pk__in=locked).exclude(messages__run__status__in=ACTIVE)
+    # Listed once, since a run may end between one query and the next.
+    settled = Conversation.objects.filter(pk__in=list(idle.values_list("pk", flat=True)))
     if len(locked) < SIZE or not (found := wording.of(settled)):
         return None
     wordings = [each._replace(text=_distinct_words(each.text)) for each in found]

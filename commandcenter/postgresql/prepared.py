@@ -7,6 +7,7 @@ wait for it is longer than the statement. This gives it up once.
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
+from uuid import uuid4
 
 from psycopg import Connection, errors
 from psycopg.adapt import PyFormat, Transformer
@@ -36,7 +37,11 @@ class PreparedCursor:
             _checked(self._line.exec_(b"BEGIN"))
         name = self._names.get(statement) or self._prepare(statement, len(values))
         texts: Any = self._types.dump_sequence(values, [PyFormat.TEXT] * len(values))
-        result = _checked(self._line.exec_prepared(name, texts))
+        try:
+            result = _checked(self._line.exec_prepared(name, texts))
+        except errors.FeatureNotSupported, errors.InvalidSqlStatementName:
+            self._names.clear()  # a migration has outdated them, or they have been discarded
+            raise
         self._types.set_pgresult(result)
         self._returned, self.rowcount = result.ntuples, result.command_tuples or 0
 
@@ -53,7 +58,7 @@ class PreparedCursor:
         return SimpleNamespace(query=self._statement.encode())
 
     def _prepare(self, statement: str, count: int) -> bytes:
-        name = f"ours{len(self._names)}".encode()
+        name = uuid4().hex.encode()
         numbered = statement % tuple(f"${number}" for number in range(1, count + 1))
         _checked(self._line.prepare(name, numbered.encode()))
         self._names[statement] = name

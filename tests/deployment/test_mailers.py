@@ -3,6 +3,7 @@ from django.core import mail
 from django.core.exceptions import ImproperlyConfigured
 
 from commandcenter import mailers
+from tests.support.mail import parse
 
 
 @pytest.mark.parametrize(
@@ -24,3 +25,10 @@ def test_the_url_sets_the_sign_in_and_the_security(settings, url, expected):
 def test_anything_else_is_refused_with_an_example(url):
     with pytest.raises(ImproperlyConfigured, match="must look like"):
         mailers.from_url(url)
+
+
+@pytest.mark.parametrize("name", ["Acme Inc.", "Acme, Inc", '"Acme, Inc."', "Müller & Söhne", ""])
+def test_the_senders_name_arrives_as_it_was_typed(name):
+    message = mail.EmailMessage(from_email=mailers.sender(f"{name} <hi@acme.example>")).message()
+    [sender] = parse(message.as_bytes())["From"].addresses
+    assert (sender.display_name, sender.addr_spec) == (name.strip('"'), "hi@acme.example")

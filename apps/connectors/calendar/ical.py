@@ -12,10 +12,13 @@ from django.utils import timezone
 from apps.connectors.calendar.events import MAX_EVENTS, Event, Span, is_busy
 from apps.connectors.calendar.times import DAY
 from apps.core.errors import Refusal
-from apps.core.processes import pool
+from apps.core.processes import Pool
 
 TOO_OFTEN = {"SECONDLY", "MINUTELY"}
 SERIES_SECONDS = 10
+
+# Not the pool that documents share, where one may hold a place for minutes.
+pool = Pool(size=2, idle_seconds=60)
 
 
 def write(events: Iterable[Event], organizer: str) -> bytes:

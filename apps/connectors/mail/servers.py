@@ -47,7 +47,7 @@ class Server:
                 "and a public one needs encryption."
             )
         if isinstance(problem, ssl.SSLCertVerificationError):
-            return f"The certificate of {self.host} cannot be trusted. Check the server’s name."
+            return f"The certificate of {self.host} cannot be trusted: {problem.verify_message}"
         return (
             f"{self.host} gave no usable answer on port {self.port}. "
             "Try again, or check its name, port and encryption in Settings → Connections."
