@@ -9,7 +9,7 @@ import nh3
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
-from markdown_it.rules_core import StateCore
+from markdown_it.rules_core import StateCore, linkify
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
@@ -109,6 +109,12 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _linkify(state: StateCore) -> None:
+    """Most text has no address, and is spared a slow search for one."""
+    if "://" in state.src or "@" in state.src:
+        linkify(state)
+
+
 def _images_to_links(state: StateCore) -> None:
     for token in state.tokens:
         if token.children:
@@ -181,6 +187,7 @@ class _Parser(MarkdownIt):
         self.linkify.set({"fuzzy_link": False})  # "plan.md" is not a site
         self.block.ruler.before("table", "too_deep", _too_deep)
         self.inline.ruler.at("emphasis", _emphasis)
+        self.core.ruler.at("linkify", _linkify)
         self.core.ruler.push("images_to_links", _images_to_links)
         self.core.ruler.push("lay_out", _lay_out)
 

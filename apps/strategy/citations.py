@@ -31,7 +31,7 @@ def cite(text: str, value_of: Callable[[str], str]) -> str:
         lead, trail = ("" if sign.strip() in value else sign for sign in (before, after))
         return f"{lead}{value}{trail}"
 
-    return _CITATION.sub(printed, text)
+    return _CITATION.sub(printed, text) if "{" in text else text
 
 
 def settled(text: str) -> int:
