@@ -15,8 +15,9 @@ RETRY_SECONDS = 0.25
 # SQLSTATE classes: connection lost, deadlock, shutting down or starting, frozen too long.
 PASSING = ("08", "40", "57P", "25P03")
 
-# SQLite has one writer, and a queue here is cheaper than its busy-waiting.
-_writers = Crew("db-write", 1 if connection.vendor == "sqlite" else 2)
+# SQLite has one writer, and a queue here is cheaper than its busy-waiting. On PostgreSQL, a
+# writer waits for the GIL after each statement, so two fall behind a busy event loop.
+_writers = Crew("db-write", 1 if connection.vendor == "sqlite" else 4)
 _readers = Crew("db-read", 2)
 
 
