@@ -1,9 +1,7 @@
 """Times the reading of uploads, and questions to a table: `python -m benchmarks.files`."""
 
 import asyncio
-import tempfile
 import time
-from pathlib import Path
 
 from aiohttp import ClientSession, FormData
 
@@ -45,7 +43,7 @@ async def upload(server: Server) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+    with rig.deployed() as server:
         asyncio.run(upload(server))
     header: list[object] = ["Order", "Date", "Product", "Quantity", "Price"]
     book = uploads.xlsx(Orders=[header, *map(list, ORDERS)])

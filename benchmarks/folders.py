@@ -1,13 +1,11 @@
 """Times a 2,000-file, 100 MB project through a real server: `python -m benchmarks.folders`."""
 
 import asyncio
-import tempfile
 import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
-from pathlib import Path
 
 import aiohttp
 
@@ -64,12 +62,8 @@ async def measure(server: Server) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home:
-        server = Server(Path(home)).start()
-        try:
-            asyncio.run(measure(server))
-        finally:
-            server.close()
+    with rig.deployed() as server:
+        asyncio.run(measure(server))
 
 
 if __name__ == "__main__":

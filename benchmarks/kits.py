@@ -6,10 +6,8 @@ python -m benchmarks.kits
 import asyncio
 import io
 import statistics
-import tempfile
 import time
 from itertools import pairwise
-from pathlib import Path
 
 import aiohttp
 import numpy as np
@@ -18,7 +16,6 @@ from PIL import Image
 from apps.brand.logos import draw_svg
 from apps.studio.kits import sample
 from benchmarks import rig
-from commandcenter.standin import API_KEY
 from tests.support.server import Server
 
 ORDER = "A cream tee, a navy hoodie (back), a sand hat and a sticker"
@@ -79,7 +76,7 @@ async def measure(server: Server) -> None:
             gaps: list[float] = []
             listener = asyncio.create_task(listen(client, gaps))
             for name, file_id in files.items() if busy else ():
-                async with rig.metered(server.process.pid) as usage:
+                async with rig.metered(*rig.pids_of(server)) as usage:
                     made = [await make_kit(client, file_id) for _ in range(ROUNDS)]
                 times = ", ".join(f"{seconds:.1f}" for seconds, _ in made)
                 cpu, size = usage.cpu_seconds / ROUNDS, made[0][1] / 1e6
@@ -94,9 +91,8 @@ async def measure(server: Server) -> None:
 
 def main() -> None:
     with (
-        tempfile.TemporaryDirectory() as folder,
         rig.standin(*rig.REAL_PACE) as url,
-        Server(Path(folder), ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=url) as server,
+        rig.deployed(url) as server,
     ):
         asyncio.run(measure(server))
 

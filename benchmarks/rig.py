@@ -3,21 +3,27 @@
 import asyncio
 import subprocess
 import sys
+from argparse import ArgumentParser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import (
     AbstractContextManager,
     AsyncExitStack,
+    ExitStack,
     asynccontextmanager,
+    closing,
     contextmanager,
     suppress,
 )
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import aiohttp
 import psutil
 import yaml
 
+from commandcenter.standin import API_KEY
+from tests.support import backends
 from tests.support.server import Server
 
 DEMO = Path(__file__).parent.parent / "fixtures" / "demo"
@@ -54,6 +60,27 @@ def serving(module: str, *arguments: str) -> Iterator[tuple[str, int]]:
             yield url, process.pid
         finally:
             process.terminate()
+
+
+@contextmanager
+def deployed(model_url: str = "") -> Iterator[Server]:
+    """The embedded server or, if the command says `--scaled`, one with a worker."""
+    parser = ArgumentParser()
+    parser.add_argument("--scaled", action="store_true", help="on PostgreSQL and Redis")
+    scaled = parser.parse_args().scaled
+    settings = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": model_url} if model_url else {}
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        if scaled:
+            settings["DATABASE_URL"] = stack.enter_context(backends.postgresql()).new_database()
+            settings["REDIS_URL"] = stack.enter_context(backends.redis()).url
+        server = stack.enter_context(closing(Server(Path(folder), **settings).start()))
+        if scaled:
+            server.add_worker()
+        yield server
+
+
+def pids_of(server: Server) -> list[int]:
+    return [program.process.pid for program in (server, *server.workers)]
 
 
 @contextmanager

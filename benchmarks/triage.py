@@ -4,15 +4,13 @@ The stand-in answers at once, so the time is ours, and that of the stand-in's tw
 """
 
 import asyncio
-import tempfile
 import time
-from pathlib import Path
 from statistics import median, quantiles
 
 from aiohttp import ClientSession
 
 from benchmarks import rig
-from commandcenter.standin import API_KEY, Rule, StandIn
+from commandcenter.standin import Rule, StandIn
 from tests.support.server import Server
 
 WARM_UP, TURNS = 3, 30
@@ -36,7 +34,7 @@ async def measure(server: Server) -> None:
         conversation = None
         for _turn in range(WARM_UP):
             _, conversation = await first_token(client, conversation)
-        async with rig.metered(server.process.pid) as usage:
+        async with rig.metered(*rig.pids_of(server)) as usage:
             times = [(await first_token(client, conversation))[0] for _ in range(TURNS)]
         print(f"median {median(times):.0f} ms, p95 {quantiles(times, n=20)[-1]:.0f} ms")
         print(f"server CPU for a whole turn: {usage.cpu_seconds * 1000 / TURNS:.0f} ms")
@@ -44,9 +42,8 @@ async def measure(server: Server) -> None:
 
 def main() -> None:
     with (
-        tempfile.TemporaryDirectory() as folder,
         StandIn([Rule(when=("# Your task: Routing",), reply=READING)]) as standin,
-        Server(Path(folder), ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=standin.url) as server,
+        rig.deployed(standin.url) as server,
     ):
         asyncio.run(measure(server))
 

@@ -1,16 +1,13 @@
 """Times a what-if on the demo's plan, over HTTP: `python -m benchmarks.whatif`."""
 
 import asyncio
-import tempfile
 import time
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from statistics import median, quantiles
 
 from aiohttp import ClientResponse
 
 from benchmarks import rig
-from commandcenter.standin import API_KEY
 from tests.support.server import Server
 
 CHANGES = 50
@@ -60,9 +57,8 @@ async def measure(server: Server) -> None:
 
 def main() -> None:
     with (
-        tempfile.TemporaryDirectory() as folder,
         rig.standin() as url,
-        Server(Path(folder), ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=url) as server,
+        rig.deployed(url) as server,
     ):
         asyncio.run(measure(server))
 

@@ -105,8 +105,7 @@ async def product(*, workers: int = 0, model: str = "") -> AsyncIterator[Product
             backend_pids = [postgresql.process.pid, redis.process.pid]
         server = await rig.entered(stack, _serving(PatientServer(folder, **environment), workers))
         client = await stack.enter_async_context(rig.founder(server))
-        pids = [program.process.pid for program in (server, *server.workers)]
-        side = Product(standin, client, pids, backend_pids=backend_pids)
+        side = Product(standin, client, rig.pids_of(server), backend_pids=backend_pids)
         await side.lengthen_prompts()
         if model:
             await side.bind_every_agent(model)
