@@ -62,20 +62,33 @@ def serving(module: str, *arguments: str) -> Iterator[tuple[str, int]]:
             process.terminate()
 
 
+class PatientServer(Server):
+    start_seconds = 400  # several make their databases at once
+
+
+@contextmanager
+def installation(model_url: str, workers: int) -> Iterator[tuple[Server, list[int]]]:
+    """Embedded, or with workers on PostgreSQL and Redis, whose process ids it also gives."""
+    settings = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": model_url} if model_url else {}
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        backend_pids = []
+        if workers:
+            postgresql = stack.enter_context(backends.postgresql())
+            redis = stack.enter_context(backends.redis())
+            settings |= {"DATABASE_URL": postgresql.new_database(), "REDIS_URL": redis.url}
+            backend_pids = [postgresql.process.pid, redis.process.pid]
+        server = stack.enter_context(closing(PatientServer(Path(folder), **settings).start()))
+        for _ in range(workers):
+            server.add_worker()
+        yield server, backend_pids
+
+
 @contextmanager
 def deployed(model_url: str = "") -> Iterator[Server]:
     """The embedded server or, if the command says `--scaled`, one with a worker."""
     parser = ArgumentParser()
     parser.add_argument("--scaled", action="store_true", help="on PostgreSQL and Redis")
-    scaled = parser.parse_args().scaled
-    settings = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": model_url} if model_url else {}
-    with TemporaryDirectory() as folder, ExitStack() as stack:
-        if scaled:
-            settings["DATABASE_URL"] = stack.enter_context(backends.postgresql()).new_database()
-            settings["REDIS_URL"] = stack.enter_context(backends.redis()).url
-        server = stack.enter_context(closing(Server(Path(folder), **settings).start()))
-        if scaled:
-            server.add_worker()
+    with installation(model_url, workers=int(parser.parse_args().scaled)) as (server, _):
         yield server
 
 

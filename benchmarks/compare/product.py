@@ -4,8 +4,8 @@ import asyncio
 import random
 import tempfile
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,8 @@ from benchmarks.compare.sides import Side, new_brief
 from benchmarks.compare.viewing import Viewer
 from commandcenter.standin import API_KEY, filler
 from commandcenter.standin.calls import CHARACTERS_PER_TOKEN, Call
-from tests.support import backends
-from tests.support.server import Server
 
 SETTLING_SECONDS = 8
-
-
-class PatientServer(Server):
-    start_seconds = 400  # several make their databases at once
 
 
 class Product(Side):
@@ -82,28 +76,12 @@ def _padding(tokens: int) -> str:
     return filler.prose(random.Random(0), max(0, tokens) * CHARACTERS_PER_TOKEN)
 
 
-@contextmanager
-def _serving(server: Server, workers: int) -> Iterator[Server]:
-    with closing(server.start()):
-        for _ in range(workers):
-            server.add_worker()
-        yield server
-
-
 @asynccontextmanager
 async def product(*, workers: int = 0, model: str = "") -> AsyncIterator[Product]:
     """Embedded, or with `workers` on PostgreSQL and Redis. `model` replaces the shipped tiers."""
     async with AsyncExitStack() as stack:
         standin = await stack.enter_async_context(provider(REPLIES))
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        environment = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": standin.url}
-        backend_pids = []
-        if workers:
-            postgresql = await rig.entered(stack, backends.postgresql())
-            redis = await rig.entered(stack, backends.redis())
-            environment |= {"DATABASE_URL": postgresql.new_database(), "REDIS_URL": redis.url}
-            backend_pids = [postgresql.process.pid, redis.process.pid]
-        server = await rig.entered(stack, _serving(PatientServer(folder, **environment), workers))
+        server, backend_pids = await rig.entered(stack, rig.installation(standin.url, workers))
         client = await stack.enter_async_context(rig.founder(server))
         side = Product(standin, client, rig.pids_of(server), backend_pids=backend_pids)
         await side.lengthen_prompts()
@@ -122,7 +100,7 @@ class Footprint:
 async def footprint() -> Footprint:
     """The embedded server's first start, which makes its database, and its second."""
     with tempfile.TemporaryDirectory() as folder:
-        server = PatientServer(Path(folder), ANTHROPIC_API_KEY=API_KEY)
+        server = rig.PatientServer(Path(folder), ANTHROPIC_API_KEY=API_KEY)
         began = time.monotonic()
         with server:
             first_start = time.monotonic() - began
