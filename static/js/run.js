@@ -30,22 +30,22 @@ async function onEnded() {
   const page = await read(location.pathname);
   const bringIn = (...ids) => ids.forEach((id) => $(id).replaceWith(page.querySelector(id)));
   const toOutcome = page.querySelector("#to-outcome");
-  const stillOpen = page.querySelector("#timeline").open;
-  const [had, has] = [document, page].map((each) => each.querySelector("#timeline").dataset.steps);
-  if (!toOutcome || has !== had) bringIn(".run-head", "#timeline");
   if (!toOutcome) {
-    bringIn("#run-bar");
+    bringIn(".run-head", "#run-bar", "#timeline");
     live = watch();
     return;
   }
 
   const topOfRounds = () => $("#timeline > ol").getBoundingClientRect().top;
   const [reading, top] = [live.isBeingRead(), topOfRounds()];
+  const [shown, fresh] = [document, page].map((each) => each.querySelector("#timeline"));
+  const { open } = reading ? shown : fresh;
+  if (fresh.dataset.steps !== shown.dataset.steps) bringIn(".run-head", "#timeline");
   bringIn("#run-bar", "#outcome");
   watchTables(document);
   htmx.process($("main"));
-  if (!reading) $("#timeline").open = stillOpen;
-  else if (scrollY > 0) scrollBy(0, topOfRounds() - top);
+  $("#timeline").open = open;
+  if (reading && scrollY > 0) scrollBy(0, topOfRounds() - top);
   toOutcome.hidden = scrollY === 0;
   toOutcome.addEventListener("click", () => (toOutcome.hidden = true));
   announce(`Run: ${$("[data-run-status]").textContent}`);

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from commandcenter.standin import Rule
 from tests.support import browser
-from tests.support.browser import expect_status, say, start_run, steps
+from tests.support.browser import expect_status, reads, say, start_run, steps
 from tests.support.engine import BRIEF
 
 # Ten numbers a paragraph, so that both finished blocks and an unfinished tail are in play.
@@ -105,3 +105,20 @@ def test_the_result_does_not_move_what_a_person_is_reading(page, standin):
     standin.release()
     expect(page.get_by_role("link", name="Read the result")).to_be_visible()
     assert reading.bounding_box()["y"] == pytest.approx(top, abs=2)
+
+
+def test_rounds_being_read_stay_open_when_the_run_gains_steps_and_ends_at_once(page, standin):
+    standin.script(reads("workflow", target="pre-mortem", slots={"decision": "a"}, hold_after=2))
+    say(page, "What could sink the drop?")
+    address = page.locator("[data-run]").evaluate("work => origin + work.dataset.run")
+    page.goto(address)
+    page.locator(".backstage summary").click()
+
+    def once_completed(route):
+        standin.wait_until(lambda: "Completed" in route.fetch().text())
+        route.continue_()
+
+    page.route(address, once_completed)
+    standin.release()
+    expect_status(page, "Completed")
+    expect(steps(page, 1, "completed").first).to_be_visible()

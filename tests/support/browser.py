@@ -81,7 +81,7 @@ def reads(intent, *, slots=None, hold_after=None, **fields):
     """A rule for the next call of triage."""
     found = [{"name": name, "value": value} for name, value in (slots or {}).items()]
     reading = {"intent": intent, "confidence": 0.9, "slots": found, **fields}
-    return Rule(when=TRIAGE, reply=reading, times=1, hold_after=hold_after)
+    return Rule(name="triage", when=TRIAGE, reply=reading, times=1, hold_after=hold_after)
 
 
 def say(page, text, *, route=None, cap=None, review=False):
