@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from itertools import islice
+from itertools import batched, islice
 from operator import or_
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from apps.knowledge.models import Folder
 PAGE = 50
 MAX_QUERY = 200
 AROUND = 100
+FILES_AT_ONCE = 100
 
 
 class Match(NamedTuple):
@@ -41,15 +42,19 @@ def find(
         message = f"Search for one line of 1 to {MAX_QUERY} characters."
         raise Invalid(message)
     pattern = re.compile("|".join(map(re.escape, phrases)), re.IGNORECASE)
-    files = files_under(folder, under).filter(reduce(or_, map(_holding, phrases)))
-    lines = (
-        (path, *line)
-        for path, text in files.values_list("path", "text").iterator(chunk_size=8)
-        for line in _lines(text, pattern, mask)
-    )
+    texts = _texts(files_under(folder, under), reduce(or_, map(_holding, phrases)))
+    lines = ((path, *line) for path, text in texts for line in _lines(text, pattern, mask))
     page = list(islice(lines, offset, offset + PAGE + 1))
     found = [Match(path, n, text, address_of(folder, path, n)) for path, n, text in page[:PAGE]]
     return found, len(page) > PAGE
+
+
+def _texts(files: QuerySet[SourceFile], wanted: Q) -> Iterator[tuple[str, str]]:
+    """In batches, since PostgreSQL would search every file before it gave the first."""
+    for paths in batched(files.values_list("path", flat=True), FILES_AT_ONCE, strict=False):
+        # A range, because it would check a list only after searching the text.
+        found = files.filter(path__range=(paths[0], paths[-1])).filter(wanted)
+        yield from found.values_list("path", "text").iterator(chunk_size=8)
 
 
 def _holding(phrase: str) -> Q:

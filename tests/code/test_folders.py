@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from apps.code import folders, rules, sifting
+from apps.code import folders, rules, search, sifting
 from apps.code.models import SourceFile, address_of
 from apps.core.errors import Refusal
 from tests.code.projects import CART, KEPT, LEFT_OUT, PROJECT, archive, zipped
@@ -39,6 +39,17 @@ def test_a_zip_keeps_its_source_and_names_all_that_it_left_out(api, owner):
     assert listed(client, f"{url}/search?q=sum") == []
     assert client.delete(url).status_code == 204
     assert not SourceFile.objects.exists()
+
+
+def test_a_search_pages_through_many_files_in_order(owner):
+    texts = {f"{n:03}.py": "needle" if n % 3 else "hay" for n in reversed(range(250))}
+    folder = folders.create_from(owner, zipped(texts))
+
+    pages = [search.find(folder, ["needle"], offset=offset) for offset in (0, 50, 100, 150)]
+
+    holding = sorted(path for path, text in texts.items() if text == "needle")
+    assert [match.path for matches, _ in pages for match in matches] == holding
+    assert [more for _, more in pages] == [True, True, True, False]
 
 
 def test_a_source_file_in_an_old_code_page_names_the_guess(api, client, owner):
