@@ -4,9 +4,10 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.db import connection
 
-from apps.chat import digests, services
+from apps.chat import digests, services, wording
 from apps.chat.models import Conversation, Digest, Message
 from apps.runs import services as runs
+from apps.runs.models import Run, Status
 from commandcenter.standin import Rule
 
 
@@ -93,3 +94,18 @@ def test_a_reply_is_found_though_its_run_was_queued_or_stopped_when_digests_were
     for message in Message.objects.all():
         chat.settled(message)
     assert found(owner, "okapis") == [stopped.conversation, queued.conversation]
+
+
+def test_a_conversation_whose_run_ends_while_a_digest_is_made_stays_whole(chat, owner, monkeypatch):
+    ending, _ = begin(chat, "Who buys?", "Okapis."), begin(chat, "And socks?")
+    run = Run.objects.filter(pk=ending.messages.get().run_id)
+    run.update(status=Status.RUNNING)
+    unseal = wording._text
+
+    def unseal_as_the_run_ends(*sealed):
+        run.update(status=Status.COMPLETED)
+        return unseal(*sealed)
+
+    monkeypatch.setattr(wording, "_text", unseal_as_the_run_ends)
+    assert digests.make(owner.team_id, owner.user_id)
+    assert found(owner, "okapis") == [ending]

@@ -1,9 +1,10 @@
+from contextlib import suppress
 from decimal import Decimal
 from itertools import permutations
 from uuid import uuid4
 
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.forms import model_to_dict
 
 from apps.budgets.models import Budget, Call
@@ -84,3 +85,13 @@ def test_a_statement_belongs_to_its_transaction(transactional_db):
             sql.insert(undone)
             sql.insert(kept)
     assert list(Budget.objects.all()) == [kept]
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite prepares again by itself.")
+def test_a_connection_that_has_lost_its_prepared_statements_recovers(transactional_db):
+    sql.insert(Budget())
+    with connection.cursor() as cursor:
+        cursor.execute("DEALLOCATE ALL")
+    with suppress(DatabaseError):
+        sql.insert(Budget())
+    assert sql.insert(Budget()) == 1

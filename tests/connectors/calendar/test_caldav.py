@@ -1,9 +1,12 @@
 """Against Radicale. In 2037, New York's clocks go forward on Sunday 8 March."""
 
+from threading import BoundedSemaphore
+
 import pytest
 
 from apps.connectors.calendar import accounts, agenda, ical, kinds
 from apps.connectors.models import CalendarAccount
+from apps.core import processes
 from apps.core.errors import Refusal
 from apps.outbox import services as outbox
 from tests.support.tools import call
@@ -46,13 +49,22 @@ def test_series_and_all_day_events_are_busy_across_a_change_of_the_clocks(dav, p
     assert "None." in call(pat, "list_events", start="2037-03-23").text
 
 
-def test_a_series_that_is_searched_without_end_is_named(monkeypatch):
-    monkeypatch.setattr(ical, "SERIES_SECONDS", 1)
-    event = "UID:1|DTSTART:20370301T090000Z|DURATION:PT1H|RRULE:FREQ=DAILY;INTERVAL=0"
+def repeats_on_one_day(rule):
+    event = f"UID:1|DTSTART:20370301T090000Z|DURATION:PT1H|RRULE:{rule}"
     text = f"BEGIN:VCALENDAR|BEGIN:VEVENT|{event}|END:VEVENT|END:VCALENDAR|".replace("|", "\r\n")
     span = kinds.days_of({"first": "2037-03-09", "last": "2037-03-09"})
-    with pytest.raises(Refusal, match=r"endless\.ics cannot be read \(its repeats take too long"):
-        ical.occurrences("work/endless.ics", text, span, "pat@example.com")
+    return ical.occurrences("work/series.ics", text, span, "pat@example.com")
+
+
+def test_a_series_that_is_searched_without_end_is_named(monkeypatch):
+    monkeypatch.setattr(ical, "SERIES_SECONDS", 1)
+    with pytest.raises(Refusal, match=r"series\.ics cannot be read \(its repeats take too long"):
+        repeats_on_one_day("FREQ=DAILY;INTERVAL=0")
+
+
+def test_a_series_is_read_while_documents_take_every_shared_process(monkeypatch):
+    monkeypatch.setattr(processes.pool, "_places", BoundedSemaphore(0))
+    assert len(repeats_on_one_day("FREQ=WEEKLY;BYDAY=MO")) == 1
 
 
 def test_an_event_is_booked_once_and_only_after_its_confirmation(dav, pat, api, confirm):
