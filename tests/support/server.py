@@ -28,7 +28,14 @@ NOT_INHERITED = (
 
 
 def free_port() -> int:
+    """A port that the system gives to nobody else for a minute, though a server can ask for it.
+
+    A program takes seconds to start listening, and other tests are taking ports meanwhile. So
+    the port is left in TIME_WAIT, by being the first to hang up on a connection.
+    """
     with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_connection(probe.getsockname()):
+            probe.accept()[0].close()
         return int(probe.getsockname()[1])
 
 
