@@ -31,7 +31,8 @@ def test_counting_writes_nothing_to_the_database(api, owner):
     assert [query["sql"].split()[0] for query in queries] == ["SELECT"]
 
 
-def test_processes_share_a_count_in_redis_and_outlast_its_outage(redis, settings):
+def test_processes_share_a_count_in_redis_and_outlast_its_outage(redis, settings, monkeypatch):
+    monkeypatch.setattr(throttle, "REDIS_PATIENCE_SECONDS", 30)  # a slow answer is no outage here
     settings.API_RATE_LIMIT, settings.REDIS_URL = 1, redis.url
     throttle.admit("token")
     throttle._limiter.cache_clear()  # all that this process knew

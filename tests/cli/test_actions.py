@@ -1,4 +1,5 @@
 import json
+import signal
 
 from commandcenter.standin import Rule
 from tests.connectors.calendar.conftest import PASSWORD, collection, radicale  # noqa: F401
@@ -21,8 +22,12 @@ def test_a_mail_is_shown_in_full_and_goes_after_a_yes(ai):
 
 
 def test_a_yes_typed_early_does_not_count(ai):
-    terminal = ai.terminal(*SEND)
-    terminal.sendline("y")
+    ai.server.process.send_signal(signal.SIGSTOP)  # so that the question cannot come first
+    try:
+        terminal = ai.terminal(*SEND)
+        terminal.sendline("y")
+    finally:
+        ai.server.process.send_signal(signal.SIGCONT)
     terminal.answer("[y/N]", "")
 
     assert terminal.ends() == 6

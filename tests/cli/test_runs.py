@@ -96,17 +96,19 @@ def test_a_conversation_is_kept(ai):
 
 
 @contextmanager
-def flaky_relay(port, drops):
-    """Relays to the server, but cuts each stream in the middle of its third piece of text."""
+def flaky_relay(port, drops, on_text):
+    """Relays to the server, but cuts each stream in the middle of its second piece of text."""
     listener = socket.create_server(("127.0.0.1", 0))
 
     def pump(source, sink):
-        pieces = 0
+        seen = b""
         with suppress(OSError):
             while data := source.recv(200):
-                pieces += data.count(b"agent_token")
-                sink.sendall(data[: data.find(b"agent_token") + 30] if pieces >= 3 else data)
-                if pieces >= 3:
+                seen += data
+                if pieces := seen.count(b"agent_token"):
+                    on_text()
+                sink.sendall(data[: data.rfind(b"agent_token") + 30] if pieces >= 2 else data)
+                if pieces >= 2:
                     drops.append(data)
                     break
         for each in (source, sink):
@@ -129,8 +131,8 @@ def flaky_relay(port, drops):
 
 def test_a_dropped_stream_resumes_with_each_character_once(ai):
     text, drops = " ".join(f"wörd{number}🌊" for number in range(120)), []
-    ai.models.script(Rule(reply=text, rate=150))
-    with flaky_relay(ai.server.port, drops) as url:
+    ai.models.script(Rule(reply=text, rate=150, hold_after=1))
+    with flaky_relay(ai.server.port, drops, on_text=ai.models.release) as url:
         done = ai("research", "tides", "--events", COMMANDCENTER_URL=url)
     events = [json.loads(line) for line in done.stdout.splitlines()]
 

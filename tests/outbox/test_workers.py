@@ -23,6 +23,7 @@ def test_workers_send_once_and_one_killed_in_mid_send_leaves_it_uncertain(
     doomed.kill()
     server.add_worker(), server.add_worker()
     slow = confirmed_twice()
+    wait_for(lambda: len(smtp.mails) == 2)
     wait_for(lambda: api.get(interrupted).json()["status"] == "uncertain", 60)
     assert api.get(slow).json()["status"] == "sending"
     smtp.answering.set()

@@ -13,6 +13,7 @@ from apps.strategy import record
 from apps.workflows import planner
 from commandcenter.standin import Rule
 from tests.support.engine import execute
+from tests.support.standin import held_until
 
 PLANNING = "Your task: Plan"
 REPLANNING = "Your task: New plan"
@@ -57,8 +58,9 @@ PRICE, SLOGAN = task("price", "pricing"), task("slogan", "copywriting")
 
 
 def test_independent_tasks_run_together_and_are_combined(plan, standin):
-    standin.script(plans(PRICE, SLOGAN), says("Price", first_token=0.5), says("Slogan"))
-    run = plan()
+    standin.script(plans(PRICE, SLOGAN), says("Price", hold_after=0), says("Slogan"))
+    with held_until(standin, lambda: calls(standin, "Slogan")):
+        run = plan()
     assert run.status == Status.COMPLETED
     assert run.snapshot.recipe.agents == ["orchestrator", "sales", "creative", "assistant"]
     (price,), (slogan,), (result,) = (calls(standin, t) for t in ("Price", "Slogan", "Result"))

@@ -11,6 +11,7 @@ from apps.runs.sequels import Sequel
 from apps.runs.waiting import reply_to
 from commandcenter.standin import Rule
 from tests.support.engine import execute
+from tests.support.standin import held_until
 
 
 def recipe_of(*rows, **fields):
@@ -45,8 +46,9 @@ def test_a_step_reads_what_it_builds_on_and_nothing_else(run_team, standin):
 
 
 def test_a_step_does_not_wait_for_slow_steps_that_it_does_not_need(run_team, standin):
-    standin.script(Rule(when="Task b.", first_token=1))
-    run_team(recipe=recipe_of(("b", ""), ("a", ""), ("c", "a")))
+    standin.script(Rule(when="Task b.", hold_after=0))
+    with held_until(standin, lambda: any("Task c." in call.text for call in standin.calls)):
+        run_team(recipe=recipe_of(("b", ""), ("a", ""), ("c", "a")))
     calls = dict(zip(asked(standin), standin.calls, strict=True))
     assert calls["c"].started < calls["b"].ended
 

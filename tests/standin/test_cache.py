@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import anthropic
@@ -62,10 +63,13 @@ def test_a_change_of_effort_misses_only_for_the_messages(claude):
 
 def test_a_prefix_cannot_be_read_before_its_first_response_starts(standin, claude):
     standin.script(Rule(when="Slow", first_token=60))
-    with pytest.raises(anthropic.APITimeoutError):
-        message(claude, "Slow", system=system(), timeout=0.2)
-    standin.wait_until(lambda: standin.calls)
-    assert cached(message(claude, "One", system=system()).usage) == (2048, 0, 1)
+    with ThreadPoolExecutor(1) as thread:
+        slow = thread.submit(message, claude, "Slow", system=system())
+        standin.wait_until(lambda: standin.open_streams)
+        usage = message(claude, "One", system=system()).usage
+        standin.reset()
+    assert isinstance(slow.exception(), anthropic.APIConnectionError)
+    assert cached(usage) == (2048, 0, 1)
 
 
 def test_openai_writes_the_whole_prompt_unasked_and_reads_it_only_whole(gpt):

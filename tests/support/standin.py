@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
 import pytest
 
 from commandcenter.standin import API_KEY, StandIn
@@ -25,3 +28,19 @@ def image_standin(standin, monkeypatch):
     monkeypatch.setenv("OPENAI_IMAGES_API_KEY", API_KEY)
     monkeypatch.setenv("OPENAI_IMAGES_BASE_URL", f"{standin.url}/v1")
     return standin
+
+
+@contextmanager
+def held_until(standin, condition):
+    """Lifts the stand-in's holds once the condition is met, for a test that is busy in a run."""
+
+    def lift():
+        try:
+            standin.wait_until(condition)
+        finally:
+            standin.release()
+
+    with ThreadPoolExecutor(1) as thread:
+        lifting = thread.submit(lift)
+        yield
+    lifting.result()
