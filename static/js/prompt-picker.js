@@ -50,9 +50,16 @@ function showList() {
   show(choices);
   search.focus();
   listed = load(`${dialog.dataset.search}?${new URLSearchParams({ q: search.value })}`).then((answer) => {
-    if (answer) Object.assign(choices, { innerHTML: answer.html, scrollTop: 0 });
+    if (answer) replaceChoices(answer.html);
     return answer;
   });
+}
+
+// The person may have moved into the old list while the new one was on its way.
+function replaceChoices(html) {
+  const { prompt } = document.activeElement.dataset;
+  Object.assign(choices, { innerHTML: html, scrollTop: 0 });
+  if (prompt) (choices.querySelector(`[data-prompt="${CSS.escape(prompt)}"]`) ?? search).focus();
 }
 
 async function choose(promptId) {

@@ -34,3 +34,20 @@ def test_a_founder_saves_a_prompt_and_inserts_prompts_by_keyboard(signed_in, pag
     page.keyboard.press("Shift+Enter")
     page.keyboard.type("Book stall\n")
     expect(box).to_have_value(re.compile(r"^Sell tees.*\n\nTurn .*\n\nOrder tees\nBook stall$"))
+
+
+def test_a_list_that_arrives_late_leaves_the_keyboard_on_its_prompt(signed_in, page):
+    page.get_by_role("button", name="Insert a prompt").click()
+    choices = page.get_by_role("dialog", name="Insert a prompt").locator("[data-prompt]")
+    expect(choices.nth(1)).to_be_visible()
+    first = choices.first.get_attribute("data-prompt")
+    title = choices.first.locator("b").inner_text()
+    listed = choices.count()
+
+    page.route(re.compile(r"\?q=."), lambda _: None)
+    page.keyboard.insert_text(title)
+    page.keyboard.press("ArrowDown")
+    expect(choices.first).to_be_focused()
+    page.unroute_all()  # which lets the search through
+    expect(choices).not_to_have_count(listed)
+    expect(page.locator(f"[data-prompt='{first}']")).to_be_focused()
