@@ -69,8 +69,9 @@ def expect_round_three(page):
     for pane in working.locator(".pane").all():
         expect(pane).to_contain_text(re.compile(r"\w+ \w+"))
         expect(pane).not_to_contain_text('{"')
-    left, right = (step.bounding_box() for step in working.all())
-    assert left["y"] == right["y"]
+    # Both at one moment, since the chat scrolls as text arrives.
+    left, right = working.evaluate_all("all => all.map((step) => step.getBoundingClientRect().y)")
+    assert left == right
     expect(steps(page, 4, "pending")).to_have_count(1)
     assert_usable(page)
 

@@ -33,5 +33,6 @@ def test_a_founder_drafts_a_profile_corrects_it_and_saves_it(serve, standin, pag
     page.get_by_role("button", name="Save the profile").click()
 
     expect(page.get_by_text("The business profile is saved.")).to_be_visible()
+    page.wait_for_load_state()
     prices = page.get_by_label("Price", exact=True).all()
     assert [price.input_value() for price in prices] == ["42", "4.50", ""]

@@ -5,6 +5,7 @@ from commandcenter.standin import Rule
 from tests.browser.lanes import expect_chip
 from tests.support import browser
 from tests.support.browser import last_turn, reads, say
+from tests.support.server import wait_for
 
 pytestmark = pytest.mark.usefixtures("signed_in")
 
@@ -83,7 +84,7 @@ def test_the_box_in_workspace_keeps_a_message_until_it_is_taken(page, standin, c
     page.add_init_script(SPEECH)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.get_by_role("link", name="Workspace").click()
-    page.get_by_role("link", name="Assistant").first.click()
+    browser.follow(page.get_by_role("link", name="Assistant").first)
     box = page.get_by_role("textbox", name="Message")
     box.press_sequentially("/ex")
     expect(page.get_by_role("option")).to_have_count(1)
@@ -114,7 +115,7 @@ def test_the_box_in_workspace_keeps_a_message_until_it_is_taken(page, standin, c
     assert len(standin.calls) == 1
 
     page.get_by_role("button", name="Copy code").click()
-    assert page.evaluate("navigator.clipboard.readText()") == CODE
+    wait_for(lambda: page.evaluate("navigator.clipboard.readText()") == CODE)
     page.get_by_role("button", name="Read aloud").click()
     assert page.evaluate("spoken")[0] == "Like so:"
     browser.assert_usable(page)

@@ -25,7 +25,7 @@ def test_files_are_dropped_and_pasted_but_copied_cells_stay_text(page):
     page.evaluate(GIVE, ["paste", "pasted.txt", []])
 
     chips = page.get_by_role("list", name="Uploads").get_by_role("link")
-    expect(chips).to_have_text(["dropped.txt", "pasted.txt"], timeout=30_000)
+    expect(chips).to_have_text(["dropped.txt", "pasted.txt"])
     expect(page.locator("#attachments > *")).to_have_count(2)
 
 
@@ -42,7 +42,7 @@ def test_a_question_is_answered_from_an_uploaded_file_with_its_source(
         ]
     )
     uploads = page.get_by_role("list", name="Uploads")
-    expect(uploads).to_contain_text("Read 43 pages. Page 2 was not read", timeout=30_000)
+    expect(uploads).to_contain_text("Read 43 pages. Page 2 was not read")
     expect(uploads).to_contain_text("Save it as DOCX or PDF")
     assert "422" in console_errors.pop()
 

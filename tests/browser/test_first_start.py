@@ -23,7 +23,7 @@ def test_a_founder_goes_from_first_start_through_every_lane(serve, standin, page
 
     page.set_viewport_size(browser.PHONE)
     page.get_by_role("button", name="Menu").click()
-    page.get_by_role("link", name="Runs", exact=True).click()
+    browser.follow(page.get_by_role("link", name="Runs", exact=True))
     page.set_viewport_size(browser.DESKTOP)
     page.get_by_label("Search runs").fill("submarine")
     expect(page.get_by_text("No runs match")).to_be_visible()

@@ -52,7 +52,7 @@ def test_a_dropped_folder_is_put_to_the_committee(page, standin, tmp_path):
         Rule(when=["Your task: Decision", "Nothing tests it."], reply=DECISION),
     )
     browser.say(page, "Ask the committee: should we rewrite the cart?")
-    expect(browser.last_turn(page)).to_contain_text("Test an empty cart.")
+    expect(browser.completed_turn(page)).to_contain_text("Test an empty cart.")
 
     page.goto(page.locator("a[href*='cart.py']").first.evaluate("link => link.href"))
     expect(page.locator(".listing .marked")).to_have_text("4    return sum(prices)")

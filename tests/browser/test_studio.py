@@ -6,7 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.studio.test_designs import directs, reviews
-from tests.support.browser import assert_usable, download, reads, say
+from tests.support.browser import assert_usable, completed_turn, download, follow, reads, say
 
 
 def test_a_tee_brief_becomes_a_shared_document_and_a_kit_that_is_ready_to_print(
@@ -16,7 +16,8 @@ def test_a_tee_brief_becomes_a_shared_document_and_a_kit_that_is_ready_to_print(
     page.get_by_role("link", name="Workspace").click()
     page.get_by_role("link", name="Graphic Designer").click()
     say(page, "One design for a tee: a fox asleep on a mountain")
-    page.get_by_role("list", name="Designs").get_by_role("link", name="Fox").click()
+    designs = completed_turn(page).get_by_role("list", name="Designs")
+    follow(designs.get_by_role("link", name="Fox"))
     expect(page.get_by_text("Passed its checks")).to_be_visible()
     assert page.locator("form:invalid").count() == 0, "A form refuses its own defaults."
     design = page.url

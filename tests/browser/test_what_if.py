@@ -15,7 +15,7 @@ def test_a_founder_corrects_a_guess_asks_the_team_compares_and_edits(signed_in, 
     expect(page.locator(".conflict").first).to_be_visible()
     browser.assert_usable(page)
     page.get_by_role("button", name="Carry on").click()
-    page.locator(".outcome").get_by_role("link", name="Open the run").click()
+    browser.follow(page.locator(".outcome").get_by_role("link", name="Open the run"))
     correct_a_guess(page)
     overrule(page)
     page.locator("#conflicts").get_by_role("button", name="Ask the team").click()
@@ -71,7 +71,7 @@ def compare(page):
 
 
 def edit(page, standin):
-    page.get_by_role("link", name="Edit Market").click()
+    browser.follow(page.get_by_role("link", name="Edit Market"))
     page.get_by_label("Or write it yourself").fill("Swimmers pay ")
     page.get_by_role("button", name="Hoodie price").click()
     browser.assert_usable(page)

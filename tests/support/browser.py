@@ -72,6 +72,12 @@ def connect_model(page, standin):
     expect(page.get_by_text("Anthropic is connected.")).to_be_visible()
 
 
+def follow(link):
+    """Clicks, and waits for the next page's scripts, which come later than its fields."""
+    link.click()
+    link.page.wait_for_load_state()
+
+
 def go_home(page):
     page.get_by_role("link", name="Home", exact=True).click()
     expect(page.get_by_role("heading", name="What needs doing?")).to_be_visible()
@@ -101,6 +107,12 @@ def say(page, text, *, route=None, cap=None, review=False):
 
 def last_turn(page):
     return page.locator(".turn").last
+
+
+def completed_turn(page):
+    """The last turn, once it shows the outcome and not the work under way."""
+    expect(last_turn(page).locator(".reply")).to_have_attribute("data-state", "completed")
+    return last_turn(page)
 
 
 def start_run(page, brief, *, route="team", **options):
@@ -133,6 +145,7 @@ def keep_axe(page):
 
 def faults(page):
     """What axe finds and what overflows: dark on a phone, then light on a desktop."""
+    page.wait_for_load_state()
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
     for scheme, size in (("dark", PHONE), ("light", DESKTOP)):
