@@ -46,7 +46,7 @@ def django_db_setup(django_db_setup, django_db_blocker):
         everyone.wait(30)  # so that no thread takes two turns
 
     async def all_hang_up():
-        for crew in (db._writers, db._readers):
+        for crew in (db._writers, db._first_writer, db._readers):
             job = partial(hang_up, threading.Barrier(crew.size))
             await asyncio.gather(*(crew.do(job) for _ in range(crew.size)))
 

@@ -12,12 +12,14 @@ from apps.core.crews import Crew
 # Long enough for PostgreSQL to restart, so that an answer that was paid for is still stored.
 PATIENCE_SECONDS = 60.0
 RETRY_SECONDS = 0.25
-# SQLSTATE classes: connection lost, deadlock, shutting down or starting, frozen too long.
-PASSING = ("08", "40", "57P", "25P03")
+# SQLSTATE classes: connection lost, deadlock, shutting down or starting, frozen too long, and
+# a lock that was not had in time.
+PASSING = ("08", "40", "57P", "25P03", "55P03")
 
 # SQLite has one writer, and a queue here is cheaper than its busy-waiting. On PostgreSQL, a
 # writer waits for the GIL after each statement, so two fall behind a busy event loop.
 _writers = Crew("db-write", 1 if connection.vendor == "sqlite" else 4)
+_first_writer = _writers if connection.vendor == "sqlite" else Crew("db-write-first", 1)
 _readers = Crew("db-read", 2)
 
 
@@ -28,12 +30,14 @@ def write[**P, T](
 
     A connection can break after a commit and before its answer, so it may run twice.
     """
+    return _submit(_writers, partial(_atomically, partial(function, *args, **kwargs)))
 
-    def work() -> T:
-        with transaction.atomic():
-            return function(*args, **kwargs)
 
-    return _submit(_writers, work)
+def write_first[**P, T](
+    function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+) -> asyncio.Future[T]:
+    """As `write`, but not behind writes that wait for another process's locks."""
+    return _submit(_first_writer, partial(_atomically, partial(function, *args, **kwargs)))
 
 
 def read[**P, T](
@@ -52,6 +56,12 @@ async def aside[**P, T](function: Callable[P, T], /, *args: P.args, **kwargs: P.
             connection.close()
 
     return await asyncio.to_thread(work)
+
+
+def _atomically[T](work: Callable[[], T]) -> T:
+    connection.will_retry = True  # type: ignore[attr-defined]
+    with transaction.atomic():
+        return work()
 
 
 def _submit[T](crew: Crew, work: Callable[[], T]) -> asyncio.Future[T]:
