@@ -1,5 +1,7 @@
 """Celery only wakes workers. What there is to do, and who does it, is in the database."""
 
+import ssl
+
 from celery import Celery
 from django.conf import settings
 
@@ -13,7 +15,7 @@ app.conf.update(
     task_publish_retry=False,
     broker_transport_options={
         "socket_connect_timeout": 1,
-        "socket_timeout": 5,
+        "socket_timeout": 2,
         "max_retries": 0,
     },
     broker_connection_max_retries=None,
@@ -22,3 +24,5 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
+if settings.REDIS_URL.startswith("rediss://"):  # left to itself, Celery checks no certificate
+    app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}

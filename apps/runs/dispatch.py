@@ -1,6 +1,7 @@
 """Tells whoever executes runs that one has changed. A lost message only delays it."""
 
 import logging
+import time
 from functools import partial
 from uuid import UUID
 
@@ -10,6 +11,10 @@ from django.db import transaction
 from apps.runs import live
 
 logger = logging.getLogger(__name__)
+
+# A Redis that is silent costs each message a timeout, so after one it is left alone for a while.
+REST_SECONDS = 10
+_resting_until = 0.0
 
 
 def wake(run_id: UUID) -> None:
@@ -24,10 +29,14 @@ def _wake_a_worker(run_id: UUID) -> None:
 
     from commandcenter.celery import WAKE, app
 
+    global _resting_until
+    if time.monotonic() < _resting_until:
+        return
     try:
         app.send_task(WAKE, [str(run_id)])
     except OperationalError as failure:
-        logger.warning("Redis is not answering, so run %s waits for a sweep: %s", run_id, failure)
+        _resting_until = time.monotonic() + REST_SECONDS
+        logger.warning("Redis is not answering, so runs wait for a sweep: %s", failure)
 
 
 def halt(run_id: UUID, epoch: int) -> None:
