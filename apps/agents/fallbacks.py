@@ -1,7 +1,7 @@
 """An agent's circuit breaker, which sends its work to its fallback agent while it keeps failing."""
 
 from collections.abc import Awaitable, Callable
-from uuid import UUID, uuid4
+from uuid import UUID, uuid5
 
 from apps.budgets import services as budgets
 from apps.core import db
@@ -12,7 +12,9 @@ from apps.providers.types import Answer, Caller
 
 async def guarded(caller: Caller, name: str, ask: Callable[[], Awaitable[Answer]]) -> Answer:
     """The answer of the caller's agent. While its breaker is open, this fails without asking."""
-    circuit, probe = breakers.of_agent(caller.team_id, caller.agent), uuid4()
+    circuit = breakers.of_agent(caller.team_id, caller.agent)
+    # The same after a crash, so that the step takes up its own probe again.
+    probe = uuid5(caller.budget_id, caller.step)
     try:
         await _write(caller, lambda: circuit.admit(probe))
         answer = await ask()
