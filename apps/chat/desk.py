@@ -5,7 +5,7 @@ import re
 from typing import Self
 from uuid import UUID
 
-from django.db import connection
+from django.db import connection, transaction
 from django.urls import reverse
 from pydantic import BaseModel
 
@@ -20,6 +20,7 @@ from apps.connectors import mail
 from apps.context import services as context
 from apps.context.types import KEYS
 from apps.core.errors import Refusal
+from apps.runs import leases
 from apps.runs.models import Run
 from apps.runs.steps import Output, StepContext, kind
 from apps.runs.tools.use import words_behind
@@ -85,7 +86,10 @@ def _done(step: StepContext, member: Membership, errand: Errand) -> Output:
         case routes.HELP:
             return Output(commands.help_text())
         case routes.CONTEXT:
-            return Output(_context(member, errand.words))
+            with transaction.atomic():
+                told = _context(member, errand.words)
+                leases.require(step.stream.lease)
+            return Output(told)
         case routes.LIST:
             return _listing(Finder(member, errand.words).all())
     run = scoping.rows(Run, member).filter(pk=errand.run).first() if errand.run else None

@@ -70,7 +70,7 @@ async def summarise(step: StepContext) -> Output:
     materials = [Material("the summary so far", conversation.summary)]
     materials += [Material(f"turn {t.number}", t.told(longest=LONGEST_TURN)) for t in turns]
     answer = await step.ask(materials)
-    await db.write(_store, conversation, step.caller.run_id, answer.text)
+    await step.write(_store, conversation, step.caller.run_id, answer.text)
     return Output(answer.text)
 
 

@@ -47,9 +47,9 @@ async def triage(step: StepContext) -> Output:
         except Refusal as failure:
             trouble = f"I could not route this message. {failure}"
             for watcher in _watchers:
-                await db.write(watcher, step.caller.team_id, failure.code)
+                await step.write(watcher, step.caller.team_id, failure.code)
     notes, output = await db.read(_outcome, situation, trouble)
-    await db.write(_record, situation.message, notes)
+    await step.write(_record, situation.message, notes)
     return output
 
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Window
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Now, RowNumber
 
 from apps.accounts.models import Membership
@@ -17,6 +17,8 @@ from apps.core.compiling import compiled, compiled_update, instances
 from apps.runs.models import ACTIVE, Run, Status
 
 LEASE = timedelta(seconds=15)
+# A team with fewer runs under way at some priority is not kept waiting for a place.
+FEW = 5
 
 # Times come from the database, so that machines need not agree on them.
 LAPSED = Q(lease_until__lt=Now())
@@ -81,6 +83,12 @@ def fenced(lease: Lease, *changed: str) -> Iterator[Run]:
         sql.update(run, "last_event")
 
 
+def require(lease: Lease) -> None:
+    """Undo the transaction unless the lease stands. Last in it, this locks the run last."""
+    if not any(run.status == Status.RUNNING for run in held_by(lease.run_id, lease.epoch)):
+        raise LeaseLost
+
+
 def take(run: Run) -> Lease:
     """Take a locked run from whoever held it, and charge the calls that they left open."""
     run.epoch += 1
@@ -109,9 +117,22 @@ def still_held(leases: Collection[Lease]) -> set[Lease]:
 
 def unattended(limit: int) -> list[UUID]:
     """Runs whose wake-up was lost or found no room, or whose holder died. Teams take turns."""
+    return list(_in_turns(Run.objects.all()).values_list("pk", flat=True)[:limit])
+
+
+def shut_out(limit: int) -> list[UUID]:
+    """The first few of those, of each team that has next to none under way at their priority."""
+    held = Run.objects.filter(status=Status.RUNNING).exclude(LAPSED)
+    served = held.values("team", "priority").annotate(count=Count("*")).filter(count__gte=FEW)
+    others = Run.objects.all()
+    for each in served:
+        others = others.exclude(team=each["team"], priority=each["priority"])
+    return list(_in_turns(others).filter(turn__lte=FEW).values_list("pk", flat=True)[:limit])
+
+
+def _in_turns(runs: QuerySet[Run]) -> QuerySet[Any]:
     turn = Window(RowNumber(), partition_by="team_id", order_by=["priority", "created_at"])
-    runs = Run.objects.filter(CLAIMABLE).annotate(turn=turn).order_by("turn", "?")
-    return list(runs.values_list("pk", flat=True)[:limit])
+    return runs.filter(CLAIMABLE).annotate(turn=turn).order_by("turn", "?")
 
 
 @compiled

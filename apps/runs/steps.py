@@ -8,8 +8,10 @@ from pydantic import BaseModel
 
 from apps.accounts.models import Membership
 from apps.agents.cast import CastMember
+from apps.core import db
 from apps.core.errors import Refusal
 from apps.providers.types import Answer, Caller, Route
+from apps.runs import leases
 from apps.runs.prompting import Material, Task
 from apps.runs.recipes import StepSpec
 from apps.runs.recipes.spec import MODEL_FREE
@@ -77,6 +79,16 @@ class StepContext:
         tools = self.snapshot.tools_for(self.spec)
         task = Task(self.snapshot, self.brief, self.spec, note, schema, tools)
         return await Loop(self, loop, task, [*materials, *added]).answer()
+
+    async def write[*Args, T](self, function: Callable[[*Args], T], *args: *Args) -> T:
+        """As `db.write`, unless the run has been stopped or taken over."""
+
+        def under_the_lease() -> T:
+            result = function(*args)
+            leases.require(self.stream.lease)
+            return result
+
+        return await db.write(under_the_lease)
 
     def owner(self) -> Membership:
         """Reads the database."""

@@ -44,7 +44,7 @@ async def send_email(use: ToolUse, arguments: Writing) -> Result:
     obstacle = await db.read(obstacle_to_new_mail, use.member)
     result = await proposals.propose(use, EMAIL, mail)
     if arguments.draft_id:
-        await db.write(_drop, use, arguments.draft_id)
+        await use.step.write(_drop, use, arguments.draft_id)
     text = f"{result.text} {obstacle}".strip()
     return Result(text, summary=result.summary, action_id=result.action_id)
 
@@ -53,7 +53,7 @@ async def send_email(use: ToolUse, arguments: Writing) -> Result:
 async def draft_email(use: ToolUse, arguments: Writing) -> Result:
     """Keep a draft for the founder to edit. With `draft_id`, change only the fields given."""
     mail = await _composed(use, arguments)
-    draft = await db.write(_keep, use, arguments.draft_id, mail)
+    draft = await use.step.write(_keep, use, arguments.draft_id, mail)
     return Result(
         f"Kept as a draft. Nothing was sent.\n{_draft_line(draft)}",
         sources=[_source(draft)],
