@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakValueDictionary
 
-from apps.budgets import services, tallies
+from apps.budgets import services, tabs, tallies
 from apps.budgets.errors import Crowded
 from apps.budgets.models import Call
 from apps.budgets.services import Hook
@@ -60,10 +60,13 @@ async def holding(
     notice: Notice | None = None,
 ) -> AsyncIterator[None]:
     """Hold `call.held`, waiting for room, and settle to whatever the body writes on `call`."""
+    tab = tabs.current.get() or tabs.Tab()
+    tab.begin_call()
     await _in_turn(call, partial(_place, call, placed, settled, wary), notice)
     try:
         yield
     finally:
+        tab.answered |= call.status == Call.Status.COMPLETED
         await _settle(call, settled)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from django.db import Error as DatabaseError
 
+from apps.budgets import tabs
 from apps.budgets.errors import CapReached, Superseded
 from apps.budgets.limits import Usage
 from apps.core import db
@@ -34,6 +35,8 @@ class Execution:
     def __init__(self, claim: Claim) -> None:
         self.lease = claim.lease
         self._streams: set[Stream] = set()
+        self._tabs: dict[asyncio.Task[None], tabs.Tab] = {}
+        self._winding_down = False
         self._shared_caps: dict[str, Usage] = {}  # those reached, by error code
         self._broadcast = Broadcast(claim.lease)
         self._start_from(claim)
@@ -78,6 +81,8 @@ class Execution:
         """Perform every step that can be. A setback holds up only the steps that follow it."""
         async with asyncio.TaskGroup() as tasks:
             self._start_ready(tasks)
+        if self._winding_down:
+            raise LeaseLost
         setbacks = [self._setbacks[s.key] for s in self._recipe.steps if s.key in self._setbacks]
         failures = [setback for setback in setbacks if setback.status == Status.FAILED]
         return next(iter(failures or setbacks), Outcome(Status.COMPLETED))
@@ -86,12 +91,26 @@ class Execution:
         """The text of open steps that has grown since it was last asked for."""
         return [draft for stream in self._streams if (draft := stream.unsaved())]
 
+    def wind_down(self) -> None:
+        """Give up the run, once the steps that have their answers have stored them."""
+        self._winding_down = True
+        for task, tab in self._tabs.items():
+            tab.closed = True
+            if not tab.answered:
+                task.cancel()
+
     def _start_ready(self, tasks: asyncio.TaskGroup) -> None:
+        if self._winding_down:
+            return
         for spec in [spec for spec in self._unstarted if self._done.issuperset(spec.needs)]:
             self._unstarted.remove(spec)
-            tasks.create_task(self._work_on(spec, tasks))
+            tab = tabs.Tab()
+            task = tasks.create_task(self._work_on(spec, tab, tasks))
+            self._tabs[task] = tab
+            task.add_done_callback(self._tabs.pop)
 
-    async def _work_on(self, spec: StepSpec, tasks: asyncio.TaskGroup) -> None:
+    async def _work_on(self, spec: StepSpec, tab: tabs.Tab, tasks: asyncio.TaskGroup) -> None:
+        tabs.current.set(tab)
         stream = Stream(self._broadcast, spec, self._attempts[spec.key])
         self._streams.add(stream)
         try:

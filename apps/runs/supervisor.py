@@ -22,6 +22,10 @@ from apps.runs.transitions import Claim, Outcome
 logger = logging.getLogger(__name__)
 
 RUNS_AT_ONCE = 500
+# Beyond those, for whoever has next to none of them, so that one team's backlog shuts nobody out.
+SPARE_PLACES = 100
+# The longest that a shutdown keeps a run, to store answers that have arrived.
+STORING_SECONDS = 5.0
 HEARTBEAT_SECONDS = 1.0
 SWEEP_SECONDS = 2.0
 ORPHAN_SECONDS = 30.0
@@ -53,17 +57,24 @@ class Supervisor:
             await self.closing.wait()
             for chore in chores:
                 chore.cancel()
+        await self._hand_over()
+        await gateway.close()
+
+    async def _hand_over(self) -> None:
+        for execution, _ in self._executing.values():
+            execution.wind_down()
+        if self._carried:
+            await asyncio.wait(list(self._carried), timeout=STORING_SECONDS)
         for lease in list(self._executing):
             self._halt(lease)
         await asyncio.gather(*self._carried)
-        await gateway.close()
 
     def close(self) -> None:
         self.closing.set()
 
-    def take_on(self, run_id: UUID) -> None:
+    def take_on(self, run_id: UUID, spare_places: int = 0) -> None:
         """Start on a run. One that finds no room here stays queued for a later sweep."""
-        if len(self._carried) < RUNS_AT_ONCE and not self.closing.is_set():
+        if len(self._carried) < RUNS_AT_ONCE + spare_places and not self.closing.is_set():
             task = asyncio.create_task(self.carry(run_id))
             self._carried[task] = run_id
             task.add_done_callback(self._carried.pop)
@@ -129,20 +140,22 @@ class Supervisor:
         cores.suit(len(self._carried))
         drafts = {lease: execution.drafts() for lease, (execution, _) in self._executing.items()}
         if drafts:
-            for lost in drafts.keys() - await db.write(transitions.save_drafts, drafts):
+            for lost in drafts.keys() - await db.write_first(transitions.save_drafts, drafts):
                 self._halt(lost)
 
     async def _sweep(self) -> None:
         began = time.monotonic()
         for run_id in await db.read(leases.ownerless):
             await db.write(transitions.cancel_ownerless, run_id)
-        unattended = await db.read(leases.unattended, RUNS_AT_ONCE - len(self._carried))
+        room = max(0, RUNS_AT_ONCE - len(self._carried))
+        unattended = await db.read(leases.unattended, room)
+        shut_out = await db.read(leases.shut_out, SPARE_PLACES) if len(unattended) == room else []
         if time.monotonic() - began > SWEEP_SECONDS:
             return  # the database was away, so live holders get a moment to renew
         ours = set(self._carried.values())
-        for run_id in unattended:
+        for run_id in dict.fromkeys([*shut_out, *unattended]):
             if run_id not in ours:
-                self.take_on(run_id)
+                self.take_on(run_id, SPARE_PLACES if run_id in shut_out else 0)
         for run_id in await db.read(leases.abandoned):
             await db.write(transitions.release_abandoned, run_id)
 
