@@ -13,10 +13,10 @@ from apps.providers.types import Answer, Caller
 async def guarded(caller: Caller, name: str, ask: Callable[[], Awaitable[Answer]]) -> Answer:
     """The answer of the caller's agent. While its breaker is open, this fails without asking."""
     circuit = breakers.of_agent(caller.team_id, caller.agent)
-    # The same after a crash, so that the step takes up its own probe again.
-    probe = uuid5(caller.budget_id, caller.step)
+    # One for each lease of the run, so that the step can replace its probe after a crash.
+    *dead, probe = (uuid5(caller.budget_id, f"{caller.step} {n}") for n in range(caller.epoch + 1))
     try:
-        await _write(caller, lambda: circuit.admit(probe))
+        await _write(caller, lambda: circuit.admit(probe, replacing=dead))
         answer = await ask()
     except breakers.Open:
         message = f"{name} has failed repeatedly, and is being rested."

@@ -60,13 +60,11 @@ async def holding(
     notice: Notice | None = None,
 ) -> AsyncIterator[None]:
     """Hold `call.held`, waiting for room, and settle to whatever the body writes on `call`."""
-    tab = tabs.current.get() or tabs.Tab()
-    tab.begin_call()
+    tabs.begin(call)
     await _in_turn(call, partial(_place, call, placed, settled, wary), notice)
     try:
         yield
     finally:
-        tab.answered |= call.status == Call.Status.COMPLETED
         await _settle(call, settled)
 
 

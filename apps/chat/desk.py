@@ -105,7 +105,9 @@ def _done(step: StepContext, member: Membership, errand: Errand) -> Output:
         if not to:
             raise Refusal("Say who should get it, as in “email it to my team”.")
         key, words = str(step.caller.run_id), words_behind(step)
-        action = mail.propose_export(member, run, to, format, key=key, own_words=words)
+        action = mail.propose_export(
+            member, run, to, format, key=key, own_words=words, lease=step.stream.lease
+        )
         text = f"Here is the mail with {title}. Nothing is sent until you confirm it."
         return Output(text, {"actions": [str(action.pk)]})
     if errand.route == routes.SHOW:

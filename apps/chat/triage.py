@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from apps.budgets.errors import CapReached
 from apps.chat import deciding, lanes, reading, routes
 from apps.chat.deciding import Decision
-from apps.chat.models import Message
+from apps.chat.models import Conversation, Message
 from apps.chat.notes import Exchange, Notes, Question
 from apps.chat.situation import Situation
 from apps.core import db, sql
@@ -94,10 +94,17 @@ def _offer(situation: Situation, trouble: str) -> Exchange:
 
 def _record(message: Message, notes: Notes) -> None:
     """Unless the person has since given the message to another run."""
+    _lock(message.conversation_id)  # first, as an edit or a deletion does
     for current in _still_given_to(message.run_id, message.pk):
         current.note(notes)
         if routes.is_deliverable(notes.route) and not notes.asking:
             sql.update(Run(pk=current.run_id, listed=True), "listed")
+
+
+@compiled
+def _lock(conversation_id: UUID) -> QuerySet[Conversation, UUID]:
+    its = Conversation.objects.select_for_update().filter(pk=conversation_id)
+    return its.values_list("pk", flat=True)
 
 
 @compiled

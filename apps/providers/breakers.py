@@ -47,12 +47,12 @@ class Circuit:
         tripped = self._tripped().first()
         return _blocking(tripped) if tripped else None
 
-    def admit(self, probe: UUID) -> bool:
+    def admit(self, probe: UUID, replacing: Iterable[UUID] = ()) -> bool:
         """Pass, or raise `Open`. True means that this call is the one probe."""
         breaker = self._tripped().select_for_update().first() if _is_tripped(self) else None
         if breaker is None:
             return False
-        if breaker.probe != probe and (block := _blocking(breaker)):
+        if breaker.probe not in (probe, *replacing) and (block := _blocking(breaker)):
             raise block
         self.row.update(probe=probe, retry_at=Now() + PROBE_LIFE)
         return True

@@ -6,9 +6,9 @@ from functools import partial
 
 from django.db import Error as DatabaseError
 
-from apps.budgets import tabs
 from apps.budgets.errors import CapReached, Superseded
 from apps.budgets.limits import Usage
+from apps.budgets.tabs import Tab
 from apps.core import db
 from apps.core.errors import Refusal
 from apps.providers.types import Caller
@@ -35,7 +35,7 @@ class Execution:
     def __init__(self, claim: Claim) -> None:
         self.lease = claim.lease
         self._streams: set[Stream] = set()
-        self._tabs: dict[asyncio.Task[None], tabs.Tab] = {}
+        self._tabs: dict[asyncio.Task[None], Tab] = {}
         self._winding_down = False
         self._shared_caps: dict[str, Usage] = {}  # those reached, by error code
         self._broadcast = Broadcast(claim.lease)
@@ -94,23 +94,19 @@ class Execution:
     def wind_down(self) -> None:
         """Give up the run, once the steps that have their answers have stored them."""
         self._winding_down = True
-        for task, tab in self._tabs.items():
-            tab.closed = True
-            if not tab.answered:
-                task.cancel()
+        for tab in self._tabs.values():
+            tab.close()
 
     def _start_ready(self, tasks: asyncio.TaskGroup) -> None:
         if self._winding_down:
             return
         for spec in [spec for spec in self._unstarted if self._done.issuperset(spec.needs)]:
             self._unstarted.remove(spec)
-            tab = tabs.Tab()
-            task = tasks.create_task(self._work_on(spec, tab, tasks))
-            self._tabs[task] = tab
-            task.add_done_callback(self._tabs.pop)
+            tab = Tab(self._work_on(spec, tasks), tasks)
+            self._tabs[tab.task] = tab
+            tab.task.add_done_callback(self._tabs.pop)
 
-    async def _work_on(self, spec: StepSpec, tab: tabs.Tab, tasks: asyncio.TaskGroup) -> None:
-        tabs.current.set(tab)
+    async def _work_on(self, spec: StepSpec, tasks: asyncio.TaskGroup) -> None:
         stream = Stream(self._broadcast, spec, self._attempts[spec.key])
         self._streams.add(stream)
         try:

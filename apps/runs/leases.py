@@ -84,9 +84,18 @@ def fenced(lease: Lease, *changed: str) -> Iterator[Run]:
 
 
 def require(lease: Lease) -> None:
-    """Undo the transaction unless the lease stands. Last in it, this locks the run last."""
-    if not any(run.status == Status.RUNNING for run in held_by(lease.run_id, lease.epoch)):
+    """Call this last in a transaction, to undo it unless the lease stands.
+
+    It takes no lock, and so cannot deadlock. A later holder's writes wait for those just made.
+    """
+    if not _standing(lease.run_id, lease.epoch):
         raise LeaseLost
+
+
+@compiled
+def _standing(run_id: UUID, epoch: int) -> QuerySet[Run, UUID]:
+    runs = Run.objects.filter(pk=run_id, epoch=epoch, status=Status.RUNNING)
+    return runs.values_list("pk", flat=True)
 
 
 def take(run: Run) -> Lease:

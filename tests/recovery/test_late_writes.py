@@ -5,6 +5,7 @@ import pytest
 from apps.chat import desk, services, triage
 from apps.connectors.mail import drafts, recipients
 from apps.context import services as context
+from apps.outbox.models import Action
 from apps.runs import recipes
 from apps.runs import services as runs
 from apps.runs.models import Run
@@ -48,3 +49,14 @@ def test_a_tool_keeps_no_draft(taken_over_at, owner, standin):
     taken_over_at(recipients, "unfamiliar")
     assert execute(run).epoch == 2
     assert len(standin.calls) == 1 and not drafts.visible(owner).exists()
+
+
+def test_a_command_proposes_no_mail(taken_over_at, owner, standin):
+    execute(runs.start(owner, "Hoodies", recipes.solo("cmo", "CMO")))
+    command = "/email hoodies as docx to ada@example.com"
+    execute(services.send(owner, services.open(owner), command).run)
+    assert Action.objects.count() == 1
+    message = services.send(owner, services.open(owner), command)
+    taken_over_at(desk, "_perform")
+    assert execute(message.run).epoch == 2
+    assert Action.objects.count() == 1

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db import transaction
+
 from apps.accounts.models import Membership
 from apps.connectors.mail import recipients
 from apps.connectors.mail.kind import EMAIL
@@ -11,6 +13,7 @@ from apps.exports import services as exports
 from apps.exports.files import Format
 from apps.outbox import services as outbox
 from apps.outbox.models import Action
+from apps.runs import leases
 from apps.runs.models import Run
 from apps.strategy.document import Part
 
@@ -28,10 +31,11 @@ def propose_export(
     body: str | None = None,
     key: str = "",
     own_words: Sequence[str] | None = None,
+    lease: leases.Lease | None = None,
 ) -> Action:
     """Sends nothing. It renders the file, so keep it out of transactions and off the loop.
 
-    Where a model chose `to`, give what the person wrote as `own_words`.
+    Where a model chose `to`, give what the person wrote as `own_words`. A step gives its `lease`.
     """
     to = recipients.resolve(member, to)
     mail = {
@@ -41,7 +45,11 @@ def propose_export(
         "body": covering_note(member, run) if body is None else body,
     }
     file = exports.export(member, run, part, attachable(format))
-    return outbox.propose(member, EMAIL, mail, files=[file], run=run, key=key)
+    with transaction.atomic():
+        action = outbox.propose(member, EMAIL, mail, files=[file], run=run, key=key)
+        if lease:
+            leases.require(lease)
+    return action
 
 
 def attachable(format: str) -> Format:

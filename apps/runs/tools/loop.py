@@ -8,6 +8,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from apps.budgets import tabs
 from apps.core import db
 from apps.core.errors import Refusal
 from apps.providers import window
@@ -81,6 +82,7 @@ class Loop:
         # A model that must answer in JSON may write some before its calls, which is no remark.
         said = "" if self._task.schema and turn.text.lstrip().startswith("{") else turn.text
         await db.write(self._journal.add_turn, attempt, number, turn, self._uses(turn), said)
+        tabs.stored()
         if self._step.aloud:
             await self._stream.clear()
         await self._observe(turn)
@@ -107,6 +109,7 @@ class Loop:
         else:
             seen = await calls.perform(self._step, use, self._task.schema)
         await db.write(self._journal.add_result, self._stream.attempt, seen)
+        tabs.stored()
         return seen
 
     def _uses(self, turn: Turn) -> list[Use]:
