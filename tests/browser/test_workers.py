@@ -10,4 +10,6 @@ def test_the_lanes_stream_to_the_browser_from_celery_workers(migrated_scaled, se
     browser.connect_model(page, standin)
     lanes.team(page, standin)
     lanes.specialist(page, standin)
+    lanes.earlier_run(page, standin)
+    lanes.desk(page, standin)
     lanes.workflow(page, standin)
