@@ -1,5 +1,6 @@
 """The breaker and the bucket, asked and told in the transactions that hold and settle a call."""
 
+import time
 from dataclasses import dataclass
 
 from apps.budgets.models import Call
@@ -22,8 +23,10 @@ class Gate:
     forced: bool = False  # past an open breaker
     probing: bool = False
     fault: Fault | None = None
+    reached_at: float = 0  # once there was room under every cap
 
     def admit(self, call: Call) -> None:
+        self.reached_at = time.monotonic()
         self.probing = self.forced or self.circuit.admit(call.pk)
         if not (self.has_token or buckets.take(self.endpoint.digest, self.endpoint.interval)):
             raise NoToken

@@ -53,7 +53,7 @@ class Retries[T]:
         gate = self.new_gate()
         while True:
             try:
-                return await self.attempt(gate)
+                return await self._attempted(gate)
             except NoToken:
                 await self._queue(gate.endpoint)
                 gate.has_token = True
@@ -65,6 +65,14 @@ class Retries[T]:
                 if not gate.forced:
                     await self._wait_out(gate.circuit, block)
                     gate.has_token = False
+
+    async def _attempted(self, gate: Gate) -> T:
+        began = time.monotonic()
+        try:
+            return await self.attempt(gate)
+        finally:
+            # A wait for room under a cap says nothing of the provider.
+            self.deadline += max(0, gate.reached_at - began)
 
     async def _queue(self, endpoint: Endpoint) -> None:
         want = Want(self.caller.team_id, self.caller.priority, endpoint.interval)
