@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
@@ -21,8 +22,11 @@ from benchmarks.chaos.founder import ROOMY_CAP, Founder
 from commandcenter.standin import API_KEY, StandIn, load_rules
 
 FAULT_RATE = 0.1
-START_SPREAD_SECONDS = 100
+# Runs go on starting for so long for each disaster, so that the last one meets work too.
+STARTING_SECONDS = 30
 CALM_SECONDS = (8, 16)
+# A disaster waits for so many calls to be streaming: near the team's cap, few are.
+LEAST_STREAMS = 30
 # After the last disaster, a run counts as stuck once it is silent this long, or time is up.
 SILENCE_SECONDS = 90
 LONGEST_SECONDS = 1800
@@ -32,14 +36,18 @@ CAPS = (2.0, 0.3)
 TEAM_CAP_A_RUN = 0.04
 
 
-def strike(deployment: Deployment, chance: random.Random, founders: list[Founder]) -> None:
-    disasters = list(deployment.disasters.items())
+def strike(deployment: Deployment, chance: random.Random, standin: StandIn) -> list[int]:
+    """Brings on each disaster, and gives the number of calls that were streaming at each."""
+    disasters, struck = list(deployment.disasters.items()), []
     chance.shuffle(disasters)
     for name, disaster in disasters:
         time.sleep(chance.uniform(*CALM_SECONDS))
-        under_way = sum(bool(founder.task_id) and not founder.task for founder in founders)
-        print(f"  {name}, with {under_way} runs under way", flush=True)
+        with suppress(TimeoutError):
+            standin.wait_until(lambda: standin.open_streams >= LEAST_STREAMS, SILENCE_SECONDS)
+        struck.append(standin.open_streams)
+        print(f"  {name}, with {struck[-1]} calls streaming", flush=True)
         disaster()
+    return struck
 
 
 async def outlast(watching: dict[asyncio.Task[None], Founder]) -> None:
@@ -70,19 +78,20 @@ async def trial(
         await asyncio.wait_for(calm.see_through(0), SILENCE_SECONDS)
         admin = Admin(client, urls[-1], round(0.5 + TEAM_CAP_A_RUN * runs, 2))
         await admin.set_cap(admin.cap)
-        standin.configure(first_token=0.2, rate=500, fault_rate=FAULT_RATE, seed=seed)
+        standin.configure(first_token=0.2, rate=120, fault_rate=FAULT_RATE, seed=seed)
         founders = [
             Founder(client, urls, f"{rig.BRIEF} (order {n})", CAPS[n % 2], random.Random(seed + n))
             for n in range(runs)
         ]
+        spread = STARTING_SECONDS * len(deployment.disasters)
         watching = {
-            asyncio.create_task(founder.see_through(START_SPREAD_SECONDS * n / runs)): founder
+            asyncio.create_task(founder.see_through(spread * n / runs)): founder
             for n, founder in enumerate(founders)
         }
         raising = asyncio.create_task(admin.raise_once_reached(founders))
         correspondent = Correspondent(client, urls, calm.task_id)
         mailing = asyncio.create_task(correspondent.keep_mailing())
-        await asyncio.to_thread(strike, deployment, random.Random(seed), founders)
+        struck = await asyncio.to_thread(strike, deployment, random.Random(seed), standin)
         mailing.cancel()
         # Close to the team's cap, calls rightly wait their turn in silence.
         await asyncio.wait([raising], timeout=LONGEST_SECONDS / 3)
@@ -91,6 +100,7 @@ async def trial(
         await correspondent.learn_outcomes()
     figures = audit(server, founders, admin, standin.calls, calm.texts)
     figures |= correspondent.figures(mail.received)
+    figures["Disasters that met no call"] = struck.count(0)
     print("Mails:", dict(Counter(correspondent.outcomes.values())))
     print("Calls:", dict(Counter(call.outcome for call in standin.calls)))
     print("Resumed after:", dict(Counter(code for f in founders for code in f.resumed_after)))
