@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 from asgiref.sync import async_to_sync
-from django.db import connection
+from django.db import connection, transaction
 
 from apps.chat import digests, services, wording
 from apps.chat.models import Conversation, Digest, Message
@@ -107,5 +107,6 @@ def test_a_conversation_whose_run_ends_while_a_digest_is_made_stays_whole(chat, 
         return unseal(*sealed)
 
     monkeypatch.setattr(wording, "_text", unseal_as_the_run_ends)
-    assert digests.make(owner.team_id, owner.user_id)
+    with transaction.atomic():
+        assert digests.make(owner.team_id, owner.user_id)
     assert found(owner, "okapis") == [ending]
